@@ -1,0 +1,119 @@
+package io.parquetfileset.bench;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.parquetfileset.sandbox.NiFi;
+import io.parquetfileset.sandbox.Project;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.PrintStream;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.regex.Pattern;
+import picocli.CommandLine;
+
+/** {@code ./dev bench}. */
+@CommandLine.Command(
+        name = "./dev bench",
+        description = "Times the product in a real NiFi with a 1 GB heap, beside its peers.")
+@SuppressWarnings("NullAway.Init") // The sandbox's parts exist once the options are known.
+public final class Benchmark implements Callable<Integer> {
+    enum Suite {
+        THROUGHPUT
+    }
+
+    @CommandLine.Option(
+            names = "--suites",
+            split = ",",
+            description = "Any of ${COMPLETION-CANDIDATES}. Default: ${DEFAULT-VALUE}.")
+    private List<Suite> suites = List.of(Suite.THROUGHPUT);
+
+    @CommandLine.Option(
+            names = "--tables",
+            split = ",",
+            description = "Any of lineitem, events, sparse, documents, trades. Default: ${DEFAULT-VALUE}.")
+    private List<String> tables = List.of("lineitem");
+
+    @CommandLine.Option(
+            names = "--jobs",
+            description = "Only the jobs whose names contain a match of this regular expression.")
+    private String jobs = "";
+
+    @CommandLine.Option(
+            names = "--scale",
+            description = "The size of the tables. Default: ${DEFAULT-VALUE}, which is TPC-H's scale 1.")
+    double scale = 1;
+
+    @CommandLine.Option(names = "--runs", description = "The best of this many runs counts. Default: ${DEFAULT-VALUE}.")
+    int runs = 3;
+
+    @CommandLine.Option(
+            names = "--no-baseline",
+            negatable = true,
+            description = "Whether to time stand-ins for NiFi's own Parquet processors, which takes minutes.")
+    boolean withBaseline = true;
+
+    @CommandLine.Option(names = "--spark", description = "Time Spark too.")
+    boolean withSpark;
+
+    @CommandLine.Option(names = "--jvm", description = "An option for NiFi's JVM, such as -XX:StartFlightRecording.")
+    private List<String> jvmOptions = List.of();
+
+    @CommandLine.Option(names = "--help", usageHelp = true, description = "Show this text.")
+    private boolean help;
+
+    final Report report = new Report();
+    Path work;
+    NiFi nifi;
+    Duck duck;
+
+    public static void main(String[] arguments) {
+        System.setOut(new PrintStream(new FileOutputStream(FileDescriptor.out), true, UTF_8));
+        System.exit(new CommandLine(new Benchmark())
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .execute(arguments));
+    }
+
+    boolean wants(String job) {
+        return Pattern.compile(jobs).matcher(job).find();
+    }
+
+    @Override
+    public Integer call() throws IOException, SQLException {
+        work = Project.fresh(Project.ROOT.resolve("benchmarks/target/work"));
+        try (NiFi started = NiFi.withProduct(work.resolve("nifi"))
+                        .install(Project.nar("benchmarks/baseline-nar"))
+                        .withJvmOptions(jvmOptions)
+                        .start();
+                Duck judge = new Duck(work)) {
+            nifi = started;
+            duck = judge;
+            System.out.printf(
+                    "%d cores, %s, Java %s, DuckDB %s, scale %s%n",
+                    Runtime.getRuntime().availableProcessors(),
+                    System.getProperty("os.arch"),
+                    Runtime.version().feature(),
+                    duck.column("SELECT version()").getFirst(),
+                    scale);
+            for (Suite suite : suites) {
+                switch (suite) {
+                    case THROUGHPUT -> throughput();
+                }
+            }
+        }
+        return 0;
+    }
+
+    private void throughput() throws IOException {
+        report.heading("table", "job", "seconds", "DuckDB", "baseline", "Spark");
+        for (String name : tables) {
+            Table table = Table.create(name, scale, work, duck);
+            new Throughput(this, table).run();
+            Project.fresh(table.folder());
+        }
+        report.summarize(work.resolve("speed.svg"));
+    }
+}

@@ -1,0 +1,116 @@
+package io.parquetfileset.bench;
+
+import static java.util.stream.Collectors.joining;
+
+import io.parquetfileset.sandbox.Lineitem;
+import io.parquetfileset.sandbox.Project;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+
+/**
+ * A test table, as one Parquet file and as partitions, written by DuckDB.
+ *
+ * @param key the partition column
+ * @param filter selects about one partition in a hundred
+ */
+record Table(String name, Path folder, String key, String filter, String codec, Map<String, String> types) {
+    static final List<String> NAMES = List.of("lineitem", "events", "sparse", "documents", "trades");
+
+    static Table create(String name, double scale, Path work, Duck duck) throws IOException {
+        Path folder = Project.fresh(work.resolve(name));
+        String filter = "part BETWEEN 200 AND 209 AND id >= 1000";
+        Table table = name.equals("lineitem")
+                ? new Table(
+                        name,
+                        folder,
+                        "supp_key",
+                        "supp_key BETWEEN 200 AND 299 AND ship_mode IN ('AIR','RAIL','SHIP')",
+                        "snappy",
+                        new LinkedHashMap<>())
+                : new Table(
+                        name,
+                        folder,
+                        "part",
+                        filter,
+                        name.equals("events") || name.equals("documents") ? "zstd" : "snappy",
+                        new LinkedHashMap<>());
+        duck.run("COPY (%s) TO '%s' (COMPRESSION %s)"
+                .formatted(
+                        name.equals("lineitem")
+                                ? readLineitem(Lineitem.writeCsv(table.csv(), scale))
+                                : generate(name, scale),
+                        table.file(),
+                        table.codec));
+        duck.column("SELECT column_name || ' ' || column_type FROM (DESCRIBE FROM '%s')".formatted(table.file()))
+                .forEach(column -> table.types.put(column.split(" ", 2)[0], column.split(" ", 2)[1]));
+        duck.run(
+                "COPY (FROM '%s' ORDER BY %s) TO '%s' (FORMAT parquet, COMPRESSION %s, PARTITION_BY %2$s, WRITE_PARTITION_COLUMNS)"
+                        .formatted(table.file(), table.key, table.partitions(), table.codec));
+        return table;
+    }
+
+    static String readLineitem(Path csv) {
+        return "FROM read_csv('%s', types = {line_number: 'INTEGER', quantity: 'DECIMAL(15,2)', extended_price: 'DECIMAL(15,2)', discount: 'DECIMAL(15,2)', tax: 'DECIMAL(15,2)', line_status: 'VARCHAR'})"
+                .formatted(csv);
+    }
+
+    /** Values come from hashes of the row number, so every run has the same. */
+    private static String generate(String name, double scale) {
+        String columns = switch (name) {
+            case "events" -> """
+TIMESTAMPTZ '2024-01-01' + to_microseconds(i * 7919 + r % 1000) AS happened, ['view', 'click', 'buy', 'scroll'][r % 4 + 1] AS kind,
+{id: r % 500000, country: 'C' || r % 60, premium: r % 7 = 0} AS visitor, list_transform(range(r % 5), lambda x: 'tag' || (r // 7 + x) % 200) AS tags,
+list_transform(range(r % 3), lambda x: {sku: (r // 11 + x) % 90000, price: (r // 13 % 50000) / 100}) AS items, MAP {'page': '/p/' || r % 3000, 'ref': 'r' || r % 11} AS details""";
+            case "sparse" ->
+                IntStream.range(0, 200)
+                        .mapToObj(c -> "CASE WHEN hash(i, %d) %% 20 = 0 THEN %s END AS c%1$d"
+                                .formatted(
+                                        c,
+                                        List.of("r % 100000", "'v' || r % 1000", "r % 1000000 / 1000")
+                                                .get(c % 3)))
+                        .collect(joining(", "));
+            case "documents" ->
+                "md5(i::VARCHAR) AS digest, 'https://example.org/' || md5(r::VARCHAR) AS url, list_aggregate(list_transform(range(8 + r % 16), lambda x: md5((r + x)::VARCHAR)), 'string_agg', ' ') AS body";
+            case "trades" -> """
+TIMESTAMPTZ '2024-01-01' + to_microseconds(i * 5003 + r % 5000) AS traded, TIMESTAMP '2024-01-02' + to_seconds(r % 9000000) AS settled, 'S' || r % 3000 AS symbol,
+((r % 100000000)::DECIMAL(18,0) * 0.0001)::DECIMAL(18,4) AS price, (r::DECIMAL(28,0) * 0.0000001)::DECIMAL(38,10) AS notional, (r % 10000)::INTEGER AS quantity, sqrt(r) AS risk""";
+            default -> throw new IllegalArgumentException("No table is named " + name + "; there are " + NAMES);
+        };
+        int rows = switch (name) {
+            case "events" -> 2_000_000;
+            case "trades" -> 4_000_000;
+            default -> 600_000;
+        };
+        return "SELECT i AS id, (hash(i, -1) % 1000)::BIGINT AS part, " + columns
+                + " FROM (SELECT range AS i, (hash(range) >> 12)::BIGINT AS r FROM range(" + (long) (rows * scale)
+                + "))";
+    }
+
+    Path csv() {
+        return folder.resolve("table.csv");
+    }
+
+    Path file() {
+        return folder.resolve("table.parquet");
+    }
+
+    Path partitions() {
+        return folder.resolve("partitions");
+    }
+
+    /** A query for the number of rows and a sum of their hashes, whatever their order and stored types. */
+    String fingerprint(String source, boolean nestedAsJson) {
+        String values = types.entrySet().stream()
+                .map(column -> "\"%s\"%s::%s"
+                        .formatted(
+                                column.getKey(),
+                                nestedAsJson && column.getValue().matches(".*(STRUCT|MAP|\\[]).*") ? "::JSON" : "",
+                                column.getValue()))
+                .collect(joining(", "));
+        return "SELECT count(*) || '/' || coalesce(sum(hash(%s)), 0) FROM %s".formatted(values, source);
+    }
+}

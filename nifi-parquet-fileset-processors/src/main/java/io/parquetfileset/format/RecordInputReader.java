@@ -1,0 +1,143 @@
+package io.parquetfileset.format;
+
+import io.parquetfileset.schema.Column;
+import io.parquetfileset.schema.ColumnType;
+import io.parquetfileset.schema.ColumnType.FloatType;
+import io.parquetfileset.schema.ColumnType.IntType;
+import io.parquetfileset.schema.ColumnType.StructType;
+import io.parquetfileset.schema.FileSetException;
+import io.parquetfileset.schema.Unit;
+import io.parquetfileset.write.Input;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.nifi.serialization.MalformedRecordException;
+import org.apache.nifi.serialization.RecordReader;
+import org.apache.nifi.serialization.SimpleRecordSchema;
+import org.apache.nifi.serialization.record.Record;
+import org.apache.nifi.serialization.record.RecordField;
+import org.apache.nifi.serialization.record.RecordSchema;
+import org.apache.nifi.serialization.record.SchemaIdentifier;
+import org.apache.nifi.serialization.record.type.ChoiceDataType;
+import org.jspecify.annotations.Nullable;
+
+/** The records of a NiFi Record Reader, in chunks of plain values. */
+public final class RecordInputReader implements Input.Reader {
+    private static final int CHUNK_VALUES = 16_384;
+    private static final int CHUNK_CHARACTERS = 4 << 20;
+    /** How NiFi's CSV readers name a cell beyond the header. */
+    private static final String SURPLUS_CELL = "unknown_field_index_";
+
+    private final RecordReader reader;
+    private final RecordSchema declared;
+    private final RecordField[] fields;
+    private final boolean inferred;
+    private final boolean csv;
+    private final RecordValues values;
+    private StructType schema;
+    private long records;
+
+    public RecordInputReader(RecordReader reader, Unit timestampUnit) throws MalformedRecordException {
+        this.reader = reader;
+        RecordSchema own = reader.getSchema();
+        declared = new SimpleRecordSchema(own.getFields());
+        fields = declared.getFields().toArray(RecordField[]::new);
+        // NiFi hands out a proxy, so only the text of the reader tells its class.
+        String origin = reader.toString();
+        csv = origin.startsWith("org.apache.nifi.csv.");
+        boolean fromText = csv || origin.matches("org\\.apache\\.nifi\\.(json|xml|yaml)\\..*");
+        inferred = fromText
+                && own.getSchemaText().isEmpty()
+                && own.getSchemaName().isEmpty()
+                && SchemaIdentifier.EMPTY.equals(own.getIdentifier());
+        values = new RecordValues(fromText);
+        schema = RecordTypes.struct(declared, timestampUnit, inferred, 0);
+        if (csv && inferred) {
+            keepNumbersAsText(own);
+        }
+    }
+
+    /**
+     * NiFi infers FLOAT for 12345678.91 and INT for 007, and its CSV readers then round or trim the cell. They hand over
+     * the text of a cell that their schema lacks, and an inferred schema belongs to this reader alone.
+     */
+    private void keepNumbersAsText(RecordSchema own) {
+        for (int i = 0; i < fields.length; i++) {
+            if (schema.type(i) instanceof IntType
+                    || schema.type(i) instanceof FloatType
+                    || fields[i].getDataType() instanceof ChoiceDataType) {
+                own.removeField(fields[i].getFieldName());
+            }
+        }
+    }
+
+    @Override
+    public Input.@Nullable Chunk next() throws IOException {
+        List<@Nullable Object[]> rows = new ArrayList<>();
+        long characters = 0;
+        while (rows.size() * fields.length < CHUNK_VALUES
+                && rows.size() < CHUNK_VALUES
+                && characters < CHUNK_CHARACTERS
+                && nextRecord() instanceof Record record) {
+            Map<String, Object> given = record.toMap();
+            @Nullable Object[] row = new Object[fields.length];
+            for (int i = 0; i < row.length; i++) {
+                Object value = values.field(given, fields[i], declared);
+                // The readers make null of an empty cell only in the columns that they know.
+                row[i] = csv && "".equals(value) ? null : value;
+                characters += value instanceof String text
+                        ? text.length()
+                        : value instanceof Collection<?> items
+                                ? 64L * items.size()
+                                : value instanceof byte[] bytes ? bytes.length : 0;
+            }
+            List<Object> surplus = given.size() > fields.length
+                    ? given.entrySet().stream()
+                            .filter(cell -> cell.getKey().startsWith(SURPLUS_CELL)
+                                    && cell.getValue() != null
+                                    && !cell.getValue().toString().isBlank())
+                            .map(Map.Entry::getValue)
+                            .toList()
+                    : List.of();
+            rows.add(
+                    surplus.isEmpty()
+                            ? row
+                            : Stream.concat(Arrays.stream(row), Stream.of(surplus))
+                                    .toArray());
+        }
+        if (inferred) {
+            refine(rows);
+        }
+        return rows.isEmpty() ? null : new Input.Boxed(schema, rows);
+    }
+
+    private @Nullable Record nextRecord() throws IOException {
+        records++;
+        try {
+            return reader.nextRecord(false, false);
+        } catch (MalformedRecordException | IOException | RuntimeException e) {
+            throw new FileSetException("The Record Reader cannot read record " + records, e);
+        }
+    }
+
+    private void refine(List<@Nullable Object[]> rows) {
+        List<Column> columns = new ArrayList<>();
+        for (int i = 0; i < fields.length; i++) {
+            ColumnType type = schema.type(i);
+            for (@Nullable Object[] row : rows) {
+                type = TypeGuesses.refine(type, row[i]);
+            }
+            columns.add(new Column(schema.name(i), type));
+        }
+        schema = new StructType(columns);
+    }
+
+    @Override
+    public void close() throws IOException {
+        reader.close();
+    }
+}

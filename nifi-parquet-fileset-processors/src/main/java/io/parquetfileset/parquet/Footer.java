@@ -1,0 +1,171 @@
+package io.parquetfileset.parquet;
+
+import io.parquetfileset.schema.ColumnType.StructType;
+import io.parquetfileset.schema.FileSetException;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.parquet.format.ColumnChunk;
+import org.apache.parquet.format.ColumnMetaData;
+import org.apache.parquet.format.CompressionCodec;
+import org.apache.parquet.format.Encoding;
+import org.apache.parquet.format.FileMetaData;
+import org.apache.parquet.format.PageEncodingStats;
+import org.apache.parquet.format.PageType;
+import org.apache.parquet.format.RowGroup;
+import org.apache.parquet.format.Statistics;
+import org.jspecify.annotations.Nullable;
+
+/** What a file's footer says, in a form that is far smaller than the parsed original. Immutable. */
+public final class Footer {
+    static final String VERSION_KEY = "fileset.version";
+    static final String PARTITIONS_KEY = "fileset.partition.columns";
+    static final String LOAD_KEY = "fileset.load";
+    static final String COMMIT_KEY = "fileset.commit";
+    static final int VERSION = 1;
+
+    /** {@code firstRow} counts from the start of the file; {@code bytes} is compressed. */
+    public record Group(long firstRow, long rows, long bytes, long uncompressedBytes) {}
+
+    /** A range of the file, with a length of 0 where it is absent or unknown. */
+    record Extent(long offset, int length) {
+        static final Extent NONE = new Extent(0, 0);
+    }
+
+    record Chunk(
+            long start,
+            long bytes,
+            long uncompressedBytes,
+            long values,
+            CompressionCodec codec,
+            boolean dictionaryOnly,
+            @Nullable Statistics statistics,
+            Extent columnIndex,
+            Extent offsetIndex,
+            Extent bloomFilter) {}
+
+    final FileSchema layout;
+    final Chunk[][] chunks;
+    final @Nullable String createdBy;
+    final @Nullable List<org.apache.parquet.format.ColumnOrder> orders;
+    /** The whole file, where fetching the footer brought it along. */
+    final @Nullable Slice content;
+
+    private final List<Group> groups = new ArrayList<>();
+    private final StructType partitionColumns;
+    private final @Nullable String load;
+    private final long weight;
+
+    Footer(
+            FileMetaData metadata,
+            FileSchema layout,
+            StructType partitionColumns,
+            @Nullable String load,
+            @Nullable Slice content,
+            int length) {
+        this.layout = layout;
+        this.partitionColumns = partitionColumns;
+        this.load = load;
+        this.content = content;
+        createdBy = metadata.created_by;
+        orders = metadata.column_orders;
+        chunks = new Chunk[metadata.row_groups.size()][];
+        long firstRow = 0;
+        for (RowGroup group : metadata.row_groups) {
+            if (group.columns.size() != layout.leaves().size() || group.num_rows < 0) {
+                throw Limits.corrupt("a row group does not match the schema");
+            }
+            Chunk[] own = new Chunk[group.columns.size()];
+            long bytes = 0;
+            long uncompressed = 0;
+            for (int i = 0; i < own.length; i++) {
+                own[i] = chunk(group.columns.get(i));
+                bytes += own[i].bytes();
+                uncompressed += own[i].uncompressedBytes();
+            }
+            chunks[groups.size()] = own;
+            groups.add(new Group(firstRow, group.num_rows, bytes, uncompressed));
+            firstRow += group.num_rows;
+        }
+        weight = length + 350L * chunks.length * layout.leaves().size() + (content == null ? 0 : content.length());
+    }
+
+    private static Chunk chunk(ColumnChunk chunk) {
+        ColumnMetaData data = chunk.meta_data;
+        if (data == null) {
+            throw Limits.corrupt("a column has no metadata");
+        }
+        if (chunk.file_path != null && !chunk.file_path.isEmpty()) {
+            throw new FileSetException("The file is a summary whose rows lie in other files. Read those instead.");
+        }
+        boolean dictionaryFirst = data.dictionary_page_offset > 0
+                && (data.dictionary_page_offset < data.data_page_offset || data.data_page_offset == 0);
+        return new Chunk(
+                dictionaryFirst ? data.dictionary_page_offset : data.data_page_offset,
+                data.total_compressed_size,
+                data.total_uncompressed_size,
+                data.num_values,
+                data.codec,
+                dictionaryOnly(data),
+                data.statistics,
+                extent(chunk.column_index_offset, chunk.column_index_length),
+                extent(chunk.offset_index_offset, chunk.offset_index_length),
+                extent(data.bloom_filter_offset, data.bloom_filter_length));
+    }
+
+    private static Extent extent(long offset, int length) {
+        return offset > 0 ? new Extent(offset, length) : Extent.NONE;
+    }
+
+    private static boolean dictionaryOnly(ColumnMetaData data) {
+        if (data.encoding_stats == null || data.encoding_stats.isEmpty()) {
+            return data.encodings.contains(Encoding.PLAIN_DICTIONARY)
+                    && data.encodings.stream()
+                            .allMatch(encoding -> encoding == Encoding.PLAIN_DICTIONARY
+                                    || encoding == Encoding.RLE
+                                    || encoding == Encoding.BIT_PACKED);
+        }
+        for (PageEncodingStats pages : data.encoding_stats) {
+            if (pages.page_type != PageType.DICTIONARY_PAGE
+                    && pages.encoding != Encoding.RLE_DICTIONARY
+                    && pages.encoding != Encoding.PLAIN_DICTIONARY) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** The same object for files that were read in a row and have the same schema. */
+    public StructType schema() {
+        return layout.type();
+    }
+
+    /** False if a column has an annotation that rewriting the file would lose. */
+    public boolean fullyUnderstood() {
+        return layout.fullyUnderstood();
+    }
+
+    public List<Group> groups() {
+        return groups;
+    }
+
+    public long rows() {
+        return groups.isEmpty()
+                ? 0
+                : groups.getLast().firstRow() + groups.getLast().rows();
+    }
+
+    /** The types that our writer recorded for the columns that it left to the folders. */
+    public StructType partitionColumns() {
+        return partitionColumns;
+    }
+
+    /** The Load Identifier that our writer recorded. */
+    public @Nullable String load() {
+        return load;
+    }
+
+    /** About the heap that this holds. */
+    public long weight() {
+        return weight;
+    }
+}

@@ -1,0 +1,121 @@
+package io.parquetfileset.parquet;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.parquetfileset.rows.ByteSink;
+import io.parquetfileset.rows.MemoryBudget;
+import io.parquetfileset.schema.ColumnType.StructType;
+import io.parquetfileset.schema.FileSetException;
+import io.parquetfileset.schema.Json;
+import io.parquetfileset.schema.SchemaJson;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.apache.parquet.format.FileMetaData;
+import org.apache.parquet.format.KeyValue;
+import org.apache.parquet.format.SchemaElement;
+import org.apache.parquet.format.Util;
+import org.jspecify.annotations.Nullable;
+
+/** Reads footers, and works out a schema only when it differs from the last file's. Thread-safe. */
+public final class FooterReader {
+    private static final int MAGIC = 0x31524150;
+    private static final int ENCRYPTED_MAGIC = 0x45524150;
+    /** On a remote store, a file up to this size is fetched whole by the one request that its footer needs anyway. */
+    public static final int SMALL_FILE = 1 << 20;
+
+    private record Known(
+            List<SchemaElement> elements,
+            LegacyCalendar calendar,
+            @Nullable String partitionText,
+            FileSchema layout,
+            StructType partitionColumns) {}
+
+    private final ReadOptions options;
+    private volatile @Nullable Known last;
+
+    public FooterReader(ReadOptions options) {
+        this.options = options;
+    }
+
+    public Footer read(ParquetInput input) throws IOException {
+        long size = input.size();
+        long guess = Math.min(size, !input.remote() ? 4096 : size <= SMALL_FILE ? size : 64 << 10);
+        Slice tail = input.read(size - guess, guess);
+        input.keep(size - guess, tail);
+        int magic = size < 12 ? 0 : ByteSink.getInt(tail.array(), tail.end() - 4);
+        if (magic != MAGIC) {
+            throw unreadable(input, magic);
+        }
+        int length = ByteSink.getInt(tail.array(), tail.end() - 8);
+        if (length <= 0 || length > size - 12) {
+            throw Limits.corrupt("its footer's length is impossible");
+        }
+        if (length > Limits.FOOTER_BYTES) {
+            throw Limits.exceeded("The footer", length, Limits.FOOTER_BYTES);
+        }
+        try (MemoryBudget.Lease unused = MemoryBudget.FOOTERS.reserve(8L * length)) {
+            return footer(parse(input.read(size - 8 - length, length)), guess == size ? tail : null, length);
+        }
+    }
+
+    private static FileMetaData parse(Slice bytes) {
+        try {
+            return Util.readFileMetaData(bytes.stream(), bytes.length());
+        } catch (IOException | RuntimeException | StackOverflowError e) {
+            throw Limits.corrupt("its footer cannot be parsed, or names an encoding or codec that is not known");
+        }
+    }
+
+    private static FileSetException unreadable(ParquetInput input, int magic) throws IOException {
+        if (magic == ENCRYPTED_MAGIC) {
+            return encrypted();
+        }
+        Slice head = input.read(0, Math.min(4, input.size()));
+        return head.length() == 4 && ByteSink.getInt(head.array(), head.start()) == MAGIC
+                ? new FileSetException(
+                        "The file is cut short: it has no Parquet footer. Restore it or, if it is still being written, set Minimum File Age.")
+                : new NotParquetException();
+    }
+
+    private static FileSetException encrypted() {
+        return new FileSetException("The file is encrypted, which is not supported. Read a decrypted copy.");
+    }
+
+    private Footer footer(FileMetaData metadata, @Nullable Slice content, int length) {
+        if (metadata.isSetEncryption_algorithm()) {
+            throw encrypted();
+        }
+        Map<String, String> entries = new HashMap<>();
+        for (KeyValue entry : requireNonNullElse(metadata.key_value_metadata, List.<KeyValue>of())) {
+            entries.put(entry.key, requireNonNullElse(entry.value, ""));
+        }
+        String version = entries.get(Footer.VERSION_KEY);
+        if (version != null) {
+            Json.requireVersion(Integer.parseInt(version), Footer.VERSION, "The footer");
+        }
+        LegacyCalendar calendar = LegacyCalendar.of(entries, options.zone());
+        String partitions = entries.get(Footer.PARTITIONS_KEY);
+        Known known = last;
+        if (known == null
+                || !known.calendar().equals(calendar)
+                || !Objects.equals(known.partitionText(), partitions)
+                || !known.elements().equals(metadata.schema)) {
+            known = new Known(
+                    metadata.schema,
+                    calendar,
+                    partitions,
+                    new FileSchema(metadata.schema, options, calendar),
+                    partitions == null
+                            ? StructType.EMPTY
+                            : SchemaJson.readStruct(
+                                    Json.read(partitions, JsonNode.class, "The footer's list of partition columns")));
+            last = known;
+        }
+        return new Footer(
+                metadata, known.layout(), known.partitionColumns(), entries.get(Footer.LOAD_KEY), content, length);
+    }
+}

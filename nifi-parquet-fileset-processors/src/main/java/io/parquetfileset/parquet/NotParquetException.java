@@ -1,0 +1,13 @@
+package io.parquetfileset.parquet;
+
+import io.parquetfileset.schema.FileSetException;
+
+/** A file that does not even begin as Parquet does. */
+public final class NotParquetException extends FileSetException {
+    private static final long serialVersionUID = 1L;
+
+    NotParquetException() {
+        super(
+                "The file is not Parquet: it does not start with PAR1. Leave it out with a File Filter such as **/*.parquet.");
+    }
+}

@@ -1,0 +1,273 @@
+package io.parquetfileset.parquet;
+
+import io.parquetfileset.rows.ByteSink;
+import io.parquetfileset.rows.Values;
+import java.io.IOException;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.IntStream;
+import java.util.zip.CRC32;
+import org.apache.parquet.column.ValuesType;
+import org.apache.parquet.column.values.ValuesReader;
+import org.apache.parquet.format.CompressionCodec;
+import org.apache.parquet.format.DataPageHeader;
+import org.apache.parquet.format.DataPageHeaderV2;
+import org.apache.parquet.format.Encoding;
+import org.apache.parquet.format.PageHeader;
+import org.apache.parquet.format.PageLocation;
+import org.apache.parquet.format.PageType;
+import org.apache.parquet.format.Util;
+import org.jspecify.annotations.Nullable;
+
+/** The pages of one column chunk: checked, decompressed, and passed over where their rows are not wanted. */
+final class Pages {
+    /** A data page. Its readers are null where that level is always 0. */
+    record Page(
+            int entries,
+            @Nullable IntRuns repetitions,
+            @Nullable IntRuns definitions,
+            Encoding encoding,
+            Slice values) {}
+
+    private final Node.Leaf leaf;
+    private final Footer.Chunk chunk;
+    private final ChunkBytes bytes;
+    private final @Nullable List<PageLocation> locations;
+    private final AtomicLong heldByGroup;
+    private byte[] buffer = new byte[0];
+    private @Nullable Values dictionary;
+    private @Nullable PageHeader peeked;
+    private long entriesLeft;
+    private int nextPage;
+
+    /** {@code heldByGroup} counts the page bytes that all columns of the row group hold. */
+    Pages(
+            Node.Leaf leaf,
+            Footer.Chunk chunk,
+            ChunkBytes bytes,
+            @Nullable List<PageLocation> locations,
+            AtomicLong heldByGroup) {
+        this.leaf = leaf;
+        this.chunk = chunk;
+        this.bytes = bytes;
+        this.locations = locations;
+        this.heldByGroup = heldByGroup;
+        entriesLeft = chunk.values();
+    }
+
+    /** Whether the next page may go on with the last one's row. */
+    boolean rowMayContinue() {
+        return locations == null && entriesLeft > 0;
+    }
+
+    @Nullable
+    Values dictionary() {
+        return dictionary;
+    }
+
+    /** Reads the dictionary, if the chunk has one, and no data page. */
+    void loadDictionary() throws IOException {
+        boolean hasOne = locations == null || bytes.position() < locations.getFirst().offset;
+        if (nextPage == 0 && dictionary == null && peeked == null && hasOne) {
+            PageHeader header = readHeader();
+            if (header.type == PageType.DICTIONARY_PAGE) {
+                readDictionary(header);
+            } else {
+                peeked = header;
+            }
+        }
+    }
+
+    /** Between pages, at row {@code row}: drops the pages that end by {@code target}, and returns the row reached. */
+    long skip(long row, long target) throws IOException {
+        if (locations != null) {
+            int page = nextPage;
+            while (page + 1 < locations.size() && locations.get(page + 1).first_row_index <= target) {
+                page++;
+            }
+            if (page == nextPage) {
+                return row;
+            }
+            loadDictionary();
+            peeked = null;
+            nextPage = page;
+            bytes.seek(locations.get(page).offset);
+            return locations.get(page).first_row_index;
+        }
+        long reached = row;
+        while (leaf.levels().repetition() == 0 && reached + entries(peek()) <= target) {
+            PageHeader header = takeHeader();
+            reached += entries(header);
+            bytes.seek(bytes.position() + header.compressed_page_size);
+        }
+        return reached;
+    }
+
+    Page next() throws IOException {
+        PageHeader header = takeHeader();
+        int entries = entries(header);
+        Slice body = body(header);
+        int repetition = leaf.levels().repetition();
+        int definition = leaf.levels().defined();
+        if (header.type == PageType.DATA_PAGE_V2) {
+            DataPageHeaderV2 v2 = header.data_page_header_v2;
+            long levelBytes = (long) v2.repetition_levels_byte_length + v2.definition_levels_byte_length;
+            Slice values = body.from(levelBytes);
+            return new Page(
+                    entries,
+                    runs(body.range(0, v2.repetition_levels_byte_length), repetition),
+                    runs(body.range(v2.repetition_levels_byte_length, v2.definition_levels_byte_length), definition),
+                    v2.encoding,
+                    v2.is_compressed
+                            ? decompressed(values, (int) (header.uncompressed_page_size - levelBytes))
+                            : values);
+        }
+        DataPageHeader v1 = header.data_page_header;
+        Slice data = decompressed(body, header.uncompressed_page_size);
+        Slice afterRepetitions = data.from(levelBytes(data, v1.repetition_level_encoding, repetition, entries));
+        return new Page(
+                entries,
+                levels(data, v1.repetition_level_encoding, repetition, entries, ValuesType.REPETITION_LEVEL),
+                levels(
+                        afterRepetitions,
+                        v1.definition_level_encoding,
+                        definition,
+                        entries,
+                        ValuesType.DEFINITION_LEVEL),
+                v1.encoding,
+                afterRepetitions.from(levelBytes(afterRepetitions, v1.definition_level_encoding, definition, entries)));
+    }
+
+    private static @Nullable IntRuns runs(Slice data, int greatest) {
+        return greatest == 0 ? null : new IntRuns(data, IntRuns.widthOf(greatest));
+    }
+
+    private static long levelBytes(Slice data, Encoding encoding, int greatest, int entries) {
+        if (greatest == 0) {
+            return 0;
+        }
+        return encoding == Encoding.BIT_PACKED
+                ? ((long) entries * IntRuns.widthOf(greatest) + 7) / 8
+                : 4L + ByteSink.getInt(data.array(), data.start());
+    }
+
+    private @Nullable IntRuns levels(Slice data, Encoding encoding, int greatest, int entries, ValuesType kind)
+            throws IOException {
+        if (greatest == 0) {
+            return null;
+        }
+        Slice own = data.range(0, levelBytes(data, encoding, greatest, entries));
+        if (encoding != Encoding.BIT_PACKED) {
+            return runs(own.from(4), greatest);
+        }
+        // The earliest writers packed levels the other way round. Recoding them keeps one reader for all.
+        ValuesReader reader = ValueDecoder.library(leaf, encoding, kind, entries, own);
+        int[] levels = IntStream.generate(reader::readInteger).limit(entries).toArray();
+        ByteSink recoded = new ByteSink(own.length());
+        IntRuns.write(levels, 0, entries, IntRuns.widthOf(greatest), recoded);
+        return runs(new Slice(recoded.array(), 0, recoded.size()), greatest);
+    }
+
+    private PageHeader takeHeader() throws IOException {
+        PageHeader header = peek();
+        peeked = null;
+        nextPage++;
+        entriesLeft -= entries(header);
+        return header;
+    }
+
+    private PageHeader peek() throws IOException {
+        if (locations == null ? entriesLeft <= 0 : nextPage >= locations.size()) {
+            throw Limits.corrupt("column [" + leaf.element().name + "] has fewer rows than its row group");
+        }
+        while (peeked == null) {
+            PageHeader header = readHeader();
+            switch (header.type) {
+                case DICTIONARY_PAGE -> readDictionary(header);
+                case INDEX_PAGE -> bytes.seek(bytes.position() + header.compressed_page_size);
+                case DATA_PAGE, DATA_PAGE_V2 -> peeked = header;
+            }
+        }
+        return peeked;
+    }
+
+    private PageHeader readHeader() throws IOException {
+        PageHeader header;
+        try {
+            header = Util.readPageHeader(bytes);
+        } catch (IOException e) {
+            // Thrift wraps the faults of the stream too, and those are not the file's.
+            if (e.getCause() != null && e.getCause().getCause() instanceof IOException fault) {
+                throw fault;
+            }
+            throw Limits.corrupt("a page header of column [" + leaf.element().name + "] cannot be parsed");
+        }
+        if (header.compressed_page_size < 0 || header.uncompressed_page_size < 0) {
+            throw Limits.corrupt("a page has a negative size");
+        }
+        return header;
+    }
+
+    private static int entries(PageHeader header) {
+        int entries = header.type == PageType.DATA_PAGE
+                ? (header.isSetData_page_header() ? header.data_page_header.num_values : -1)
+                : header.isSetData_page_header_v2() ? header.data_page_header_v2.num_values : -1;
+        if (entries < 0) {
+            throw Limits.corrupt("a page does not say how many values it has");
+        }
+        return entries;
+    }
+
+    private void readDictionary(PageHeader header) throws IOException {
+        Slice data = decompressed(body(header), header.uncompressed_page_size);
+        int count = header.isSetDictionary_page_header() ? header.dictionary_page_header.num_values : -1;
+        if (count < 0 || count > 8L * data.length() || dictionary != null) {
+            throw Limits.corrupt("a dictionary has an impossible size");
+        }
+        hold(Math.max(data.length(), 8L * count));
+        Values stored = ValueDecoder.empty(leaf.element(), count, data.length());
+        if (count > 0) {
+            ValueDecoder.of(leaf, Encoding.PLAIN, count, data).read(stored, count);
+        }
+        dictionary = leaf.conversion().convert().apply(stored);
+        dictionary.share();
+    }
+
+    private Slice body(PageHeader header) throws IOException {
+        long size = Math.max(header.compressed_page_size, header.uncompressed_page_size);
+        if (size > Limits.PAGE_BYTES) {
+            throw Limits.exceeded("A page of column [" + leaf.element().name + "]", size, Limits.PAGE_BYTES);
+        }
+        Slice body = bytes.take(header.compressed_page_size);
+        if (header.isSetCrc()) {
+            CRC32 checksum = new CRC32();
+            checksum.update(body.array(), body.start(), body.length());
+            if ((int) checksum.getValue() != header.crc) {
+                throw Limits.corrupt("a page of column [" + leaf.element().name + "] does not match its checksum");
+            }
+        }
+        return body;
+    }
+
+    private Slice decompressed(Slice data, int size) {
+        if (chunk.codec() == CompressionCodec.UNCOMPRESSED || size == 0) {
+            return size == 0 ? data.range(0, 0) : data;
+        }
+        if (size < 0) {
+            throw Limits.corrupt("a page has a negative size");
+        }
+        if (buffer.length < size + ByteSink.SLACK) {
+            hold((long) size - buffer.length);
+            buffer = new byte[size + ByteSink.SLACK];
+        }
+        Codecs.decompress(chunk.codec(), data, buffer, size);
+        return new Slice(buffer, 0, size);
+    }
+
+    private void hold(long more) {
+        long held = heldByGroup.addAndGet(more);
+        if (held > Limits.PAGE_BYTES * 5 / 4) {
+            throw Limits.exceeded("One page of each selected column", held, Limits.PAGE_BYTES * 5 / 4);
+        }
+    }
+}

@@ -1,0 +1,191 @@
+package io.parquetfileset.parquet;
+
+import io.parquetfileset.rows.ByteSink;
+import io.parquetfileset.schema.ColumnType.StructType;
+import io.parquetfileset.schema.SchemaJson;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.Map;
+import java.util.TreeMap;
+import org.apache.parquet.bytes.BytesInput;
+import org.apache.parquet.column.Encoding;
+import org.apache.parquet.format.FileMetaData;
+import org.apache.parquet.format.Util;
+import org.apache.parquet.hadoop.ParquetFileWriter;
+import org.apache.parquet.hadoop.metadata.ColumnPath;
+import org.apache.parquet.io.OutputFile;
+import org.apache.parquet.io.PositionOutputStream;
+import org.jspecify.annotations.Nullable;
+
+/** Writes encoded row groups, their indexes and a footer to a stream, which it does not close. */
+public final class ParquetOutput {
+    /** parquet-java keeps about a kilobyte for each chunk until the footer is written. */
+    private static final int MAX_CHUNKS = 40_000;
+
+    private static final int TRUNCATED_STATISTIC = 64;
+
+    private final FileLayout layout;
+    private final Sink sink;
+    private final ParquetFileWriter writer;
+    private long metadataBytes;
+    private long chunks;
+
+    public ParquetOutput(FileLayout layout, OutputStream out) throws IOException {
+        this.layout = layout;
+        sink = new Sink(out);
+        writer = new ParquetFileWriter(
+                sink,
+                layout.message,
+                ParquetFileWriter.Mode.CREATE,
+                layout.options.rowGroupBytes(),
+                0,
+                TRUNCATED_STATISTIC,
+                TRUNCATED_STATISTIC,
+                true);
+        writer.start();
+    }
+
+    /** At most the bytes of a file without row groups. */
+    static long overhead(FileLayout layout) {
+        return 1024 + 100L * layout.leafCount();
+    }
+
+    /** The footer entries of a file that WriteParquetPartitioned makes: see docs/stored-formats.md. */
+    public static Map<String, String> entries(String commit, StructType partitionColumns, @Nullable String load) {
+        Map<String, String> entries =
+                new TreeMap<>(Map.of(Footer.VERSION_KEY, Integer.toString(Footer.VERSION), Footer.COMMIT_KEY, commit));
+        if (partitionColumns.size() > 0) {
+            entries.put(
+                    Footer.PARTITIONS_KEY, SchemaJson.write(partitionColumns).toString());
+        }
+        if (load != null) {
+            entries.put(Footer.LOAD_KEY, load);
+        }
+        return entries;
+    }
+
+    public boolean hasRoomFor(EncodedGroup group) {
+        return chunks + group.chunks.size() <= MAX_CHUNKS
+                && sink.getPos() + metadataBytes + overhead(layout) + group.bytes + group.metadataBytes
+                        <= layout.options.fileBytes();
+    }
+
+    public void write(EncodedGroup group) throws IOException {
+        writer.startBlock(group.rows);
+        for (ChunkEncoder.Chunk chunk : group.chunks) {
+            writer.startColumn(
+                    chunk.leaf().descriptor(), chunk.entries(), chunk.leaf().codec());
+            if (chunk.dictionary() != null) {
+                writer.writeDictionaryPage(chunk.dictionary());
+            }
+            for (ChunkEncoder.Page page : chunk.pages()) {
+                writer.writeDataPage(
+                        page.entries(),
+                        page.uncompressedBytes(),
+                        BytesInput.from(page.bytes()),
+                        page.statistics(),
+                        page.rows(),
+                        Encoding.RLE,
+                        Encoding.RLE,
+                        chunk.dictionary() == null ? Encoding.PLAIN : Encoding.RLE_DICTIONARY);
+            }
+            if (chunk.bloomFilter() != null) {
+                writer.addBloomFilterForPath(
+                        ColumnPath.get(chunk.leaf().descriptor().getPath()), chunk.bloomFilter());
+            }
+            writer.endColumn();
+            sink.drainIfFull();
+        }
+        writer.endBlock();
+        metadataBytes += group.metadataBytes;
+        chunks += group.chunks.size();
+    }
+
+    public void finish(Map<String, String> entries) throws IOException {
+        writer.end(entries);
+        if (!layout.sortingColumns.isEmpty()) {
+            recordSortOrder(sink.pending);
+        }
+        sink.drain();
+    }
+
+    /** parquet-java's writer has no way to state the order of the rows, so its footer is amended before it leaves. */
+    private void recordSortOrder(ByteSink tail) throws IOException {
+        int length = ByteSink.getInt(tail.array(), tail.size() - 8);
+        int start = tail.size() - 8 - length;
+        FileMetaData footer = Util.readFileMetaData(new ByteArrayInputStream(tail.array(), start, length));
+        footer.row_groups.forEach(group -> group.setSorting_columns(layout.sortingColumns));
+        tail.resize(start);
+        Util.writeFileMetaData(footer, sink.stream);
+        tail.putInt(tail.size() - start);
+        tail.put(ParquetFileWriter.MAGIC);
+    }
+
+    /** Collects the writer's many small writes, and passes them on only between columns. */
+    private static final class Sink implements OutputFile {
+        private final OutputStream out;
+        private final ByteSink pending = new ByteSink(32 << 10);
+        private long drained;
+        private final PositionOutputStream stream = new PositionOutputStream() {
+            @Override
+            public long getPos() {
+                return Sink.this.getPos();
+            }
+
+            @Override
+            public void write(int value) {
+                pending.put(value);
+            }
+
+            @Override
+            public void write(byte[] bytes, int start, int length) {
+                if (length == 1) {
+                    pending.put(bytes[start]);
+                } else {
+                    pending.put(bytes, start, length);
+                }
+            }
+        };
+
+        Sink(OutputStream out) {
+            this.out = out;
+        }
+
+        long getPos() {
+            return drained + pending.size();
+        }
+
+        void drainIfFull() throws IOException {
+            if (pending.size() >= 128 << 10) {
+                drain();
+            }
+        }
+
+        void drain() throws IOException {
+            out.write(pending.array(), 0, pending.size());
+            drained += pending.size();
+            pending.resize(0);
+        }
+
+        @Override
+        public PositionOutputStream create(long blockSize) {
+            return stream;
+        }
+
+        @Override
+        public PositionOutputStream createOrOverwrite(long blockSize) {
+            return stream;
+        }
+
+        @Override
+        public boolean supportsBlockSize() {
+            return false;
+        }
+
+        @Override
+        public long defaultBlockSize() {
+            return 0;
+        }
+    }
+}

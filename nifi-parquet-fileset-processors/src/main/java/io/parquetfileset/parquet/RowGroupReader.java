@@ -1,0 +1,230 @@
+package io.parquetfileset.parquet;
+
+import static java.util.Objects.requireNonNull;
+
+import io.parquetfileset.filter.RowRanges;
+import io.parquetfileset.rows.Lists;
+import io.parquetfileset.rows.Structs;
+import io.parquetfileset.rows.Vector;
+import io.parquetfileset.schema.ColumnType.NullType;
+import java.io.IOException;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
+import org.apache.parquet.format.PageLocation;
+import org.apache.parquet.format.Util;
+import org.jspecify.annotations.Nullable;
+
+/** Reads chosen columns of one row group, front to back. For one thread at a time. */
+public final class RowGroupReader {
+    /** Up to this, all that is wanted is fetched at once; beyond it, each column streams through its share. */
+    private static final int FETCH_BYTES = 16 << 20;
+
+    private static final int BATCH_BYTES = 2 << 20;
+    private static final int BATCH_ROWS = 2048;
+
+    private final Footer footer;
+    private final int group;
+    private final ParquetInput input;
+    private final Map<Integer, List<PageLocation>> locations = new HashMap<>();
+    private final @Nullable LeafReader[] readers;
+    private int batchRows = BATCH_ROWS;
+
+    public RowGroupReader(Footer footer, int group, ParquetInput input) {
+        this.footer = footer;
+        this.group = group;
+        this.input = input;
+        readers = new LeafReader[footer.layout.leaves().size()];
+        if (footer.content != null) {
+            input.keep(0, footer.content);
+        }
+    }
+
+    /** About the heap that reading takes, for a group with this many uncompressed bytes. */
+    public static long footprint(long uncompressedBytes) {
+        return Math.min(uncompressedBytes, FETCH_BYTES) + uncompressedBytes;
+    }
+
+    /** What the footer and the indexes know about the group's rows. */
+    public Skipping skipping(ZoneId zone) {
+        return new Skipping(this, footer, group, input, zone);
+    }
+
+    Footer.Chunk chunk(Node.Leaf leaf) {
+        return footer.chunks[group][leaf.index()];
+    }
+
+    private long rows() {
+        return footer.groups().get(group).rows();
+    }
+
+    /** The leaf's data pages, where the file has an index of them. */
+    @Nullable
+    List<PageLocation> locations(Node.Leaf leaf) throws IOException {
+        Footer.Extent index = chunk(leaf).offsetIndex();
+        if (index.length() > 0 && !locations.containsKey(leaf.index())) {
+            List<PageLocation> pages =
+                    Util.readOffsetIndex(input.read(index.offset(), index.length()).stream()).page_locations;
+            locations.put(leaf.index(), pages);
+            for (int i = 0; i < pages.size(); i++) {
+                if (i == 0
+                        ? pages.get(0).first_row_index != 0
+                        : pages.get(i).first_row_index < pages.get(i - 1).first_row_index) {
+                    throw Limits.corrupt("a page index is out of order");
+                }
+            }
+        }
+        List<PageLocation> pages = locations.get(leaf.index());
+        return pages == null || pages.isEmpty() ? null : pages;
+    }
+
+    long endRow(List<PageLocation> pages, int page) {
+        return page + 1 < pages.size() ? pages.get(page + 1).first_row_index : rows();
+    }
+
+    /** Prepares to read these columns of the file's schema, in these rows alone. */
+    public void select(int[] columns, RowRanges ranges) throws IOException {
+        List<Node.Leaf> leaves = new ArrayList<>();
+        for (int column : columns) {
+            leaves.addAll(footer.layout.column(column).leaves());
+        }
+        boolean sparse = !ranges.covers(rows());
+        if (sparse) {
+            input.prefetch(leaves.stream()
+                    .map(leaf -> chunk(leaf).offsetIndex())
+                    .filter(index -> index.length() > 0)
+                    .map(index -> new ParquetInput.Span(index.offset(), index.offset() + index.length()))
+                    .toList());
+        }
+        List<ParquetInput.Span> wanted = new ArrayList<>();
+        AtomicLong held = new AtomicLong();
+        long uncompressed = 0;
+        for (Node.Leaf leaf : leaves) {
+            Footer.Chunk chunk = chunk(leaf);
+            List<PageLocation> pages = sparse ? locations(leaf) : null;
+            List<ParquetInput.Span> spans = pages == null
+                    ? List.of(new ParquetInput.Span(chunk.start(), chunk.start() + chunk.bytes()))
+                    : spans(chunk, pages, ranges);
+            wanted.addAll(spans);
+            int readAhead = Math.clamp(FETCH_BYTES / leaves.size(), 8 << 10, input.remote() ? 8 << 20 : 256 << 10);
+            readers[leaf.index()] = new LeafReader(
+                    leaf, new Pages(leaf, chunk, new ChunkBytes(input, chunk.start(), spans, readAhead), pages, held));
+            uncompressed += chunk.uncompressedBytes() + 8 * chunk.values();
+        }
+        long bytes = 0;
+        for (ParquetInput.Span span : wanted) {
+            bytes += span.end() - span.start();
+        }
+        if (bytes <= (input.remote() ? FETCH_BYTES : 400 << 10)) {
+            input.prefetch(wanted);
+        }
+        batchRows = Math.clamp((long) ((double) BATCH_BYTES * rows() / Math.max(1, uncompressed)), 1, BATCH_ROWS);
+    }
+
+    private List<ParquetInput.Span> spans(Footer.Chunk chunk, List<PageLocation> pages, RowRanges ranges) {
+        List<ParquetInput.Span> spans = new ArrayList<>(
+                List.of(new ParquetInput.Span(chunk.start(), Math.max(chunk.start(), pages.getFirst().offset))));
+        for (int i = 0; i < pages.size(); i++) {
+            PageLocation page = pages.get(i);
+            if (ranges.overlaps(page.first_row_index, endRow(pages, i))) {
+                spans.add(new ParquetInput.Span(
+                        spans.getLast().end() == page.offset
+                                ? spans.removeLast().start()
+                                : page.offset,
+                        page.offset + page.compressed_page_size));
+            }
+        }
+        return spans;
+    }
+
+    /** How many rows make a batch of a good size. */
+    public int batchRows() {
+        return batchRows;
+    }
+
+    /** Rows of a selected column. Each call must start at or after the end of the last for that column. */
+    public Vector read(int column, long firstRow, int count) throws IOException {
+        Vector vector = assemble(footer.layout.column(column), firstRow, count);
+        if (vector.size() != count) {
+            throw Limits.corrupt("a column's levels do not add up to its rows");
+        }
+        return vector;
+    }
+
+    /** Reads the leaves below the node, then takes the node's own shape from the levels of the first. */
+    private Vector assemble(Node node, long firstRow, int count) throws IOException {
+        switch (node) {
+            case Node.Leaf leaf -> {
+                Vector values = reader(leaf).read(firstRow, count);
+                Vector spread = shape(node, values);
+                return leaf.type() instanceof NullType ? Vector.nulls(leaf.type(), spread.size()) : spread;
+            }
+            case Node.Struct struct -> {
+                Vector[] fields = new Vector[struct.fields().size()];
+                for (int i = 0; i < fields.length; i++) {
+                    fields[i] = assemble(struct.fields().get(i), firstRow, count);
+                    if (fields[i].size() != fields[0].size()) {
+                        throw Limits.corrupt("the fields of a struct differ in length");
+                    }
+                }
+                return shape(node, new Vector(new Structs(fields, fields[0].size())));
+            }
+            case Node.Repeated repeated -> {
+                return shape(node, new Vector(lists(repeated, assemble(repeated.element(), firstRow, count))));
+            }
+        }
+    }
+
+    private LeafReader reader(Node node) {
+        return switch (node) {
+            case Node.Leaf leaf -> requireNonNull(readers[leaf.index()]);
+            case Node.Struct struct -> reader(struct.fields().getFirst());
+            case Node.Repeated repeated -> reader(repeated.element());
+        };
+    }
+
+    private Lists lists(Node.Repeated node, Vector elements) {
+        LeafReader leaf = reader(node);
+        leaf.fillDefinitions();
+        Node.Levels own = node.levels();
+        int[] offsets = new int[leaf.entries + 1];
+        int lists = 0;
+        int seen = 0;
+        for (int i = 0; i < leaf.entries; i++) {
+            if (leaf.repetitions[i] <= own.repetition() && leaf.definitions[i] >= own.defined()) {
+                offsets[lists++] = seen;
+            }
+            seen += leaf.repetitions[i] <= own.repetition() + 1 && leaf.definitions[i] > own.defined() ? 1 : 0;
+        }
+        offsets[lists] = seen;
+        return new Lists(offsets, lists, elements);
+    }
+
+    /** Puts the nulls in between a node's non-null values. */
+    private Vector shape(Node node, Vector values) {
+        LeafReader leaf = reader(node);
+        Node.Levels own = node.levels();
+        if (leaf.allDefined || own.present() == own.defined()) {
+            return values;
+        }
+        boolean repeats = leaf.repetitions.length > 0;
+        int[] rows = new int[leaf.entries];
+        int size = 0;
+        int next = 0;
+        for (int i = 0; i < leaf.entries; i++) {
+            int definition = leaf.definitions[i];
+            if (definition >= own.present() && (!repeats || leaf.repetitions[i] <= own.repetition())) {
+                int defined = definition >= own.defined() ? 1 : 0;
+                rows[size++] = next | (defined - 1);
+                next += defined;
+            }
+        }
+        if (next != values.size()) {
+            throw Limits.corrupt("a column's levels do not match its values");
+        }
+        return next == size ? values : values.take(rows, size);
+    }
+}

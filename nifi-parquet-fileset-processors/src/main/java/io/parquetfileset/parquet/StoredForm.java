@@ -1,0 +1,151 @@
+package io.parquetfileset.parquet;
+
+import io.parquetfileset.rows.Boxing;
+import io.parquetfileset.rows.ByteSink;
+import io.parquetfileset.rows.Bytes;
+import io.parquetfileset.rows.Longs;
+import io.parquetfileset.rows.Ordering;
+import io.parquetfileset.rows.UnfitException;
+import io.parquetfileset.rows.Values;
+import io.parquetfileset.schema.ColumnType;
+import io.parquetfileset.schema.ColumnType.FloatType;
+import io.parquetfileset.schema.ColumnType.IntervalType;
+import io.parquetfileset.schema.ColumnType.TimestampType;
+import java.math.BigInteger;
+import org.apache.parquet.column.statistics.Statistics;
+import org.apache.parquet.column.values.bloomfilter.BlockSplitBloomFilter;
+import org.apache.parquet.column.values.bloomfilter.BloomFilter;
+import org.apache.parquet.io.api.Binary;
+import org.apache.parquet.schema.PrimitiveType;
+
+/** Turns one leaf's values into their physical type: plain pages, statistics and Bloom filter hashes. */
+final class StoredForm {
+    private final ColumnType type;
+    private final PrimitiveType physical;
+
+    StoredForm(FileLayout.Leaf leaf) {
+        type = leaf.type();
+        physical = leaf.descriptor().getPrimitiveType();
+    }
+
+    void writePlain(Values values, int from, int to, ByteSink out) {
+        switch (physical.getPrimitiveTypeName()) {
+            case INT64, DOUBLE -> {
+                long[] longs = ((Longs) values).array();
+                byte[] bytes = out.reserve(8L * (to - from));
+                int at = out.size();
+                for (int i = from; i < to; i++, at += 8) {
+                    ByteSink.setLong(bytes, at, longs[i]);
+                }
+                out.resize(at);
+            }
+            case INT32 -> {
+                for (int i = from; i < to; i++) {
+                    out.putInt((int) ((Longs) values).get(i));
+                }
+            }
+            case FLOAT -> {
+                for (int i = from; i < to; i++) {
+                    out.putInt(Float.floatToRawIntBits(asFloat(values, i)));
+                }
+            }
+            case BOOLEAN -> {
+                for (int i = from; i < to; i += 8) {
+                    int bits = 0;
+                    for (int bit = 0; bit < 8 && i + bit < to; bit++) {
+                        bits |= (int) ((Longs) values).get(i + bit) << bit;
+                    }
+                    out.put(bits);
+                }
+            }
+            case BINARY -> {
+                Bytes bytes = (Bytes) values;
+                for (int i = from; i < to; i++) {
+                    out.putInt(bytes.length(i));
+                    out.putPadded(bytes.array(), bytes.start(i), bytes.length(i));
+                }
+            }
+            case FIXED_LEN_BYTE_ARRAY, INT96 -> {
+                for (int i = from; i < to; i++) {
+                    writeFixed(values, i, out);
+                }
+            }
+        }
+    }
+
+    private void writeFixed(Values values, int at, ByteSink out) {
+        if (!(values instanceof Bytes bytes)) {
+            short half = Float.floatToFloat16(asFloat(values, at));
+            out.put(half);
+            out.put(half >> 8);
+        } else if (type instanceof TimestampType) {
+            long second = Long.reverseBytes(ByteSink.getLong(bytes.array(), bytes.start(at)));
+            out.putLong(Math.floorMod(second, 86_400) * 1_000_000_000L
+                    + Integer.reverseBytes(ByteSink.getInt(bytes.array(), bytes.start(at) + 8)));
+            out.putInt(Math.toIntExact(Math.floorDiv(second, 86_400) + LeafType.JULIAN_DAY_OF_EPOCH));
+        } else if (bytes.length(at) == physical.getTypeLength()) {
+            out.putPadded(bytes.array(), bytes.start(at), bytes.length(at));
+        } else {
+            if (bytes.length(at) > physical.getTypeLength()
+                    && new BigInteger(bytes.copy(at)).bitLength() >= 8 * physical.getTypeLength()) {
+                throw UnfitException.of(Boxing.value(type, bytes, at), type).in(physical.getName());
+            }
+            for (int fromEnd = physical.getTypeLength(); fromEnd > 0; fromEnd--) {
+                out.put(Ordering.signExtended(bytes, at, fromEnd));
+            }
+        }
+    }
+
+    private static float asFloat(Values values, int at) {
+        return (float) Double.longBitsToDouble(((Longs) values).get(at));
+    }
+
+    private Binary binary(Values values, int at) {
+        if (physical.getPrimitiveTypeName() == PrimitiveType.PrimitiveTypeName.BINARY) {
+            return Binary.fromConstantByteArray(((Bytes) values).copy(at));
+        }
+        ByteSink fixed = new ByteSink(16);
+        writeFixed(values, at, fixed);
+        return Binary.fromConstantByteArray(fixed.toArray());
+    }
+
+    /** False where bounds would mislead: the format orders neither INT96 nor intervals, and readers overlook NaN. */
+    boolean hasBounds(Values values) {
+        if (type instanceof FloatType) {
+            for (int i = 0; i < values.count(); i++) {
+                if (Double.isNaN(Double.longBitsToDouble(((Longs) values).get(i)))) {
+                    return false;
+                }
+            }
+        }
+        return !(type instanceof IntervalType
+                || physical.getPrimitiveTypeName() == PrimitiveType.PrimitiveTypeName.INT96);
+    }
+
+    void addTo(Statistics<?> statistics, Values values, int at) {
+        switch (physical.getPrimitiveTypeName()) {
+            case BOOLEAN -> statistics.updateStats(((Longs) values).get(at) != 0);
+            case INT32 -> statistics.updateStats((int) ((Longs) values).get(at));
+            case INT64 -> statistics.updateStats(((Longs) values).get(at));
+            case FLOAT -> statistics.updateStats(asFloat(values, at));
+            case DOUBLE -> statistics.updateStats(Double.longBitsToDouble(((Longs) values).get(at)));
+            case BINARY, FIXED_LEN_BYTE_ARRAY, INT96 -> statistics.updateStats(binary(values, at));
+        }
+    }
+
+    BloomFilter bloomFilter(Values values) {
+        BloomFilter bloom = new BlockSplitBloomFilter(
+                BlockSplitBloomFilter.optimalNumOfBits(Math.max(1, values.count()), BlockSplitBloomFilter.DEFAULT_FPP)
+                        / 8);
+        for (int at = 0; at < values.count(); at++) {
+            bloom.insertHash(
+                    switch (physical.getPrimitiveTypeName()) {
+                        case BOOLEAN, INT32 -> bloom.hash((int) ((Longs) values).get(at));
+                        case INT64, DOUBLE -> bloom.hash(((Longs) values).get(at));
+                        case FLOAT -> bloom.hash(asFloat(values, at));
+                        case BINARY, FIXED_LEN_BYTE_ARRAY, INT96 -> bloom.hash(binary(values, at));
+                    });
+        }
+        return bloom;
+    }
+}

@@ -1,0 +1,129 @@
+package io.parquetfileset.processors;
+
+import static java.util.stream.Collectors.joining;
+
+import io.parquetfileset.scan.Query;
+import io.parquetfileset.scan.Selection;
+import io.parquetfileset.storage.Storage;
+import io.parquetfileset.write.Compaction;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.nifi.annotation.behavior.DynamicProperty;
+import org.apache.nifi.annotation.behavior.InputRequirement;
+import org.apache.nifi.annotation.behavior.Restricted;
+import org.apache.nifi.annotation.behavior.Restriction;
+import org.apache.nifi.annotation.behavior.WritesAttribute;
+import org.apache.nifi.annotation.behavior.WritesAttributes;
+import org.apache.nifi.annotation.configuration.DefaultSchedule;
+import org.apache.nifi.annotation.documentation.CapabilityDescription;
+import org.apache.nifi.annotation.documentation.Tags;
+import org.apache.nifi.annotation.documentation.UseCase;
+import org.apache.nifi.annotation.lifecycle.OnStopped;
+import org.apache.nifi.components.PropertyDescriptor;
+import org.apache.nifi.components.RequiredPermission;
+import org.apache.nifi.expression.ExpressionLanguageScope;
+import org.apache.nifi.flowfile.FlowFile;
+import org.apache.nifi.processor.ProcessSession;
+import org.apache.nifi.processor.Relationship;
+import org.jspecify.annotations.Nullable;
+
+@Tags({"parquet", "compact", "merge", "small files", "partition", "hdfs", "s3", "azure"})
+@CapabilityDescription(
+        "Merges the small Parquet files of each folder in place, and deletes exactly the files that it merged. Every row and column is kept, also across a crash. A file is small below half of Max File Size. Row Filter only chooses folders.")
+@InputRequirement(InputRequirement.Requirement.INPUT_ALLOWED)
+@DefaultSchedule(period = "1 hour")
+@Restricted(
+        restrictions =
+                @Restriction(
+                        requiredPermission = RequiredPermission.WRITE_FILESYSTEM,
+                        explanation = FileSetProcessor.ACCESS))
+@DynamicProperty(
+        name = "A name that Row Filter uses as :name",
+        value = "Its value",
+        description = "The value is only ever a value, never filter text.",
+        expressionLanguageScope = ExpressionLanguageScope.FLOWFILE_ATTRIBUTES)
+@WritesAttributes({
+    @WritesAttribute(attribute = Attributes.RECORD_COUNT, description = "The rows that were rewritten."),
+    @WritesAttribute(attribute = Attributes.DIRECTORY, description = "The file set's folder."),
+    @WritesAttribute(attribute = Attributes.FILES_READ, description = "The files that were merged and deleted."),
+    @WritesAttribute(attribute = Attributes.FILES_WRITTEN, description = "The files that took their place."),
+    @WritesAttribute(attribute = Attributes.PARTITIONS_WRITTEN, description = "The folders that changed."),
+    @WritesAttribute(
+            attribute = Attributes.ERROR,
+            description = "On failure: the folders that were left as they are, and why.")
+})
+@UseCase(
+        description = "Tidy up after frequent small writes",
+        configuration = "Set Directory to the writer's, Minimum File Age to 1 hour, and a nightly schedule.")
+public final class CompactParquetFileSet extends WholeSetProcessor {
+    static final Relationship SUCCESS =
+            Descriptors.relationship("success", "The incoming FlowFile, or a new one, with the counts.");
+    private static final int ERRORS_SHOWN = 10;
+    private static final List<PropertyDescriptor> PROPERTIES = Descriptors.concat(
+            LocationProperties.FIRST,
+            List.of(ReadProperties.FILE_FILTER, ReadProperties.ROW_FILTER),
+            ReadProperties.READINESS,
+            WriteProperties.ALL,
+            LocationProperties.LAST);
+
+    private final Ledgers ledgers = new Ledgers();
+
+    @Override
+    protected List<PropertyDescriptor> getSupportedPropertyDescriptors() {
+        return PROPERTIES;
+    }
+
+    @Override
+    public Set<Relationship> getRelationships() {
+        return Set.of(SUCCESS, FAILURE);
+    }
+
+    @OnStopped
+    public void forget() {
+        ledgers.clear();
+    }
+
+    @Override
+    void process(Settings settings, ProcessSession session, @Nullable FlowFile incoming) throws IOException {
+        Selection selection = ReadProperties.selection(settings);
+        Query query = ReadProperties.query(settings);
+        Storage storage = selection.directory();
+        Compaction.Result result = new Compaction(
+                        storage,
+                        ledgers.of(storage),
+                        WriteProperties.options(settings),
+                        query.threads(),
+                        WriteProperties.spillDirectory(settings),
+                        stopSignal())
+                .compact(list(selection, query));
+        FlowFile report = session.putAllAttributes(
+                incoming != null ? incoming : session.create(),
+                Map.of(
+                        Attributes.DIRECTORY,
+                        storage.describe(""),
+                        Attributes.RECORD_COUNT,
+                        Long.toString(result.rows()),
+                        Attributes.FILES_READ,
+                        Integer.toString(result.filesMerged()),
+                        Attributes.FILES_WRITTEN,
+                        Integer.toString(result.filesWritten()),
+                        Attributes.PARTITIONS_WRITTEN,
+                        Integer.toString(result.folders())));
+        session.adjustCounter("Files Merged", result.filesMerged(), false);
+        session.getProvenanceReporter().invokeRemoteProcess(report, storage.describe(""));
+        if (result.errors().isEmpty()) {
+            session.transfer(report, SUCCESS);
+        } else {
+            fail(
+                    settings.context(),
+                    session,
+                    report,
+                    result.errors().stream().limit(ERRORS_SHOWN).collect(joining("\n"))
+                            + (result.errors().size() > ERRORS_SHOWN
+                                    ? "\nAnd " + (result.errors().size() - ERRORS_SHOWN) + " more."
+                                    : ""));
+        }
+    }
+}

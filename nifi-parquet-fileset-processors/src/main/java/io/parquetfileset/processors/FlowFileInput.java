@@ -1,0 +1,131 @@
+package io.parquetfileset.processors;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.parquetfileset.write.Input;
+import java.io.BufferedOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.util.Map;
+import java.util.zip.CRC32C;
+import org.apache.nifi.flowfile.FlowFile;
+import org.apache.nifi.processor.ProcessSession;
+import org.apache.nifi.processor.Relationship;
+import org.jspecify.annotations.Nullable;
+
+/** A FlowFile as the writer's input. Only for the session's thread. */
+final class FlowFileInput implements Input {
+    interface Opener {
+        Input.Reader open(InputStream content, FlowFile flowFile) throws IOException;
+    }
+
+    private final ProcessSession session;
+    private final FlowFile flowFile;
+    private final Opener opener;
+    private final boolean routesInvalid;
+    private final String key;
+    private @Nullable FlowFile invalid;
+    private @Nullable OutputStream invalidLines;
+    private long invalidCount;
+
+    /** {@code layout} tells apart the processors that write one FlowFile to one folder in different ways. */
+    FlowFileInput(ProcessSession session, FlowFile flowFile, String layout, boolean routesInvalid, Opener opener) {
+        this.session = session;
+        this.flowFile = flowFile;
+        this.opener = opener;
+        this.routesInvalid = routesInvalid;
+        // A FlowFile keeps its UUID when a loop gives it new content, which is then new data.
+        CRC32C checksum = new CRC32C();
+        session.read(flowFile, content -> {
+            byte[] buffer = new byte[(int) Math.min(flowFile.getSize() + 1, 256 << 10)];
+            for (int length = content.read(buffer); length >= 0; length = content.read(buffer)) {
+                checksum.update(buffer, 0, length);
+            }
+        });
+        checksum.update(layout.getBytes(UTF_8));
+        key = flowFile.getAttribute("uuid") + ":" + flowFile.getSize() + ":" + Long.toHexString(checksum.getValue());
+    }
+
+    FlowFile flowFile() {
+        return flowFile;
+    }
+
+    @Override
+    public String key() {
+        return key;
+    }
+
+    @Override
+    public boolean routesInvalid() {
+        return routesInvalid;
+    }
+
+    @Override
+    public Input.Reader open() throws IOException {
+        discardInvalid();
+        InputStream content = session.read(flowFile);
+        try {
+            Input.Reader reader = opener.open(content, flowFile);
+            return new Input.Reader() {
+                @Override
+                public Input.@Nullable Chunk next() throws IOException {
+                    return reader.next();
+                }
+
+                @Override
+                public void close() throws IOException {
+                    try (content;
+                            reader) {
+                        closeInvalid();
+                    }
+                }
+            };
+        } catch (IOException | RuntimeException e) {
+            content.close();
+            throw e;
+        }
+    }
+
+    @Override
+    public void reject(String line) throws IOException {
+        if (invalidLines == null) {
+            invalid = session.create(flowFile);
+            invalidLines = new BufferedOutputStream(session.write(invalid));
+        }
+        invalidLines.write((line + "\n").getBytes(UTF_8));
+        invalidCount++;
+    }
+
+    private void closeInvalid() throws IOException {
+        OutputStream open = invalidLines;
+        invalidLines = null;
+        if (open != null) {
+            open.close();
+        }
+    }
+
+    void discardInvalid() {
+        if (invalid != null) {
+            session.remove(invalid);
+        }
+        invalid = null;
+        invalidCount = 0;
+    }
+
+    void transferInvalid(Relationship relationship) {
+        if (invalid != null) {
+            session.transfer(
+                    session.putAllAttributes(
+                            session.removeAttribute(invalid, "avro.schema"),
+                            Map.of(
+                                    Attributes.RECORD_COUNT,
+                                    Long.toString(invalidCount),
+                                    Attributes.MIME_TYPE,
+                                    "application/x-ndjson",
+                                    Attributes.ERROR,
+                                    invalidCount + " records do not fit the target. Each has its reason in _error.")),
+                    relationship);
+        }
+    }
+}

@@ -1,0 +1,167 @@
+package io.parquetfileset.processors;
+
+import io.parquetfileset.format.ParquetContentOutput;
+import io.parquetfileset.format.RecordWriterOutput;
+import io.parquetfileset.format.RowOutput;
+import io.parquetfileset.format.TextOutput;
+import io.parquetfileset.scan.Part;
+import io.parquetfileset.schema.FileSetException;
+import java.io.IOException;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.Set;
+import org.apache.nifi.annotation.behavior.DynamicProperty;
+import org.apache.nifi.annotation.behavior.InputRequirement;
+import org.apache.nifi.annotation.behavior.Restricted;
+import org.apache.nifi.annotation.behavior.Restriction;
+import org.apache.nifi.annotation.behavior.Stateful;
+import org.apache.nifi.annotation.behavior.WritesAttribute;
+import org.apache.nifi.annotation.behavior.WritesAttributes;
+import org.apache.nifi.annotation.documentation.CapabilityDescription;
+import org.apache.nifi.annotation.documentation.Tags;
+import org.apache.nifi.annotation.documentation.UseCase;
+import org.apache.nifi.components.PropertyDescriptor;
+import org.apache.nifi.components.RequiredPermission;
+import org.apache.nifi.components.state.Scope;
+import org.apache.nifi.expression.ExpressionLanguageScope;
+import org.apache.nifi.flowfile.FlowFile;
+import org.apache.nifi.processor.ProcessSession;
+import org.apache.nifi.processor.Relationship;
+import org.apache.nifi.processor.util.StandardValidators;
+import org.apache.nifi.serialization.RecordSetWriterFactory;
+import org.jspecify.annotations.Nullable;
+
+@Tags({"parquet", "read", "get", "fetch", "partition", "filter", "record", "hdfs", "s3", "azure", "hive"})
+@CapabilityDescription(
+        "Reads a set of Parquet files, partitioned or not, as JSON Lines, CSV, Parquet or records. Folders, row groups and pages that cannot match the Row Filter are skipped, schemas are merged, and every value is exact. Runs for each incoming FlowFile or, without input, on its schedule.")
+@InputRequirement(InputRequirement.Requirement.INPUT_ALLOWED)
+@Stateful(
+        scopes = Scope.CLUSTER,
+        description =
+                "Without input: hashes of the files that have been delivered, and the place of an unfinished run. Clear it to read everything again.")
+@Restricted(
+        restrictions =
+                @Restriction(
+                        requiredPermission = RequiredPermission.READ_FILESYSTEM,
+                        explanation = FileSetProcessor.ACCESS))
+@DynamicProperty(
+        name = "A name that Row Filter uses as :name",
+        value = "Its value",
+        description = "The value is only ever a value, never filter text.",
+        expressionLanguageScope = ExpressionLanguageScope.FLOWFILE_ATTRIBUTES)
+@WritesAttributes({
+    @WritesAttribute(
+            attribute = Attributes.RECORD_COUNT,
+            description = "The rows in this FlowFile; on original and incomplete, in the whole run."),
+    @WritesAttribute(attribute = Attributes.MIME_TYPE, description = "The type of the content."),
+    @WritesAttribute(
+            attribute = "avro.schema",
+            description = "The schema, where Avro allows its names and says it in 64 KB."),
+    @WritesAttribute(
+            attribute = "fragment.*",
+            description =
+                    "The run's identifier, this FlowFile's index from 0 and, on the last, their count, as MergeContent needs them."),
+    @WritesAttribute(attribute = Attributes.SOURCE_DIRECTORY, description = "The folder that was read."),
+    @WritesAttribute(
+            attribute = Attributes.SOURCE_FILE,
+            description = "The file, on failure, for an empty file, and where Max Files Per Work Unit is 1."),
+    @WritesAttribute(
+            attribute = Attributes.FILES_READ,
+            description = "The files that were opened for this FlowFile, or for the run."),
+    @WritesAttribute(
+            attribute = Attributes.BYTES_READ,
+            description = "The bytes that were fetched for this FlowFile, or for the run."),
+    @WritesAttribute(
+            attribute = Attributes.FILES_FAILED,
+            description = "On original and incomplete: how many files went to failure."),
+    @WritesAttribute(attribute = Attributes.ERROR, description = "On failure: what went wrong, where, and what to do.")
+})
+@UseCase(
+        description = "Query a partitioned folder",
+        configuration =
+                "Set Directory, and a Row Filter such as day = :day. Add a property named day with the value ${day}.")
+@UseCase(
+        description = "Pick up new files as they arrive",
+        inputRequirement = InputRequirement.Requirement.INPUT_FORBIDDEN,
+        configuration = "Set Directory and a Run Schedule such as 1 min, and connect no input.")
+public final class ReadParquetFileSet extends RunningProcessor {
+    static final Relationship SUCCESS =
+            Descriptors.relationship("success", "The rows, one FlowFile for each work unit that has any.");
+
+    private static final String RECORDS = "Record Writer";
+    static final PropertyDescriptor OUTPUT_FORMAT = Descriptors.choice(
+                    "Output Format",
+                    "The format of the rows. The three built-in ones are the fastest; a Record Writer gives any other.",
+                    "JSON Lines",
+                    "CSV",
+                    "Parquet",
+                    RECORDS)
+            .build();
+    static final PropertyDescriptor RECORD_WRITER = Descriptors.optional(
+                    "Record Writer",
+                    "The service that writes the rows, such as a CSVRecordSetWriter. Dates and times reach it as ISO-8601 text, unless its own schema gives them a type.")
+            .required(true)
+            .identifiesControllerService(RecordSetWriterFactory.class)
+            .dependsOn(OUTPUT_FORMAT, RECORDS)
+            .build();
+    static final PropertyDescriptor ROW_LIMIT = Descriptors.optional(
+                    "Row Limit",
+                    "The most rows for a whole run, such as 100. Not for New Files, which would then miss rows.")
+            .addValidator(StandardValidators.POSITIVE_LONG_VALIDATOR)
+            .build();
+
+    private static final List<PropertyDescriptor> PROPERTIES = Descriptors.concat(
+            LocationProperties.FIRST,
+            List.of(
+                    ReadProperties.FILE_FILTER,
+                    ReadProperties.FILE,
+                    ReadProperties.COLUMNS,
+                    ReadProperties.ROW_FILTER,
+                    ROW_LIMIT,
+                    OUTPUT_FORMAT,
+                    RECORD_WRITER),
+            ScheduleState.PROPERTIES,
+            ReadProperties.READINESS,
+            ReadProperties.UNITS,
+            ReadProperties.TYPES,
+            List.of(ReadProperties.DATE_TIME_FORMAT, ReadProperties.USE_DATETIME_TYPES),
+            LocationProperties.LAST);
+
+    @Override
+    protected List<PropertyDescriptor> getSupportedPropertyDescriptors() {
+        return PROPERTIES;
+    }
+
+    @Override
+    public Set<Relationship> getRelationships() {
+        return Set.of(SUCCESS, FAILURE, ORIGINAL, INCOMPLETE);
+    }
+
+    @Override
+    void checkSchedule(Settings settings) {
+        // Validation cannot see whether there is an incoming connection.
+        if (settings.isSet(ROW_LIMIT)
+                && settings.text(ScheduleState.FILES_TO_READ).equals(ScheduleState.NEW_FILES)) {
+            throw new FileSetException(
+                    "Row Limit would leave rows of new files unread. Clear it, or set Files To Read to All Files.");
+        }
+    }
+
+    @Override
+    List<Part> emit(Run run, ProcessSession session, @Nullable FlowFile parent) throws IOException {
+        Settings settings = run.settings;
+        ZoneId zone = LocationProperties.zone(settings);
+        RowOutput output = switch (settings.text(OUTPUT_FORMAT)) {
+            case "CSV" -> TextOutput.csv(zone);
+            case "Parquet" -> new ParquetContentOutput(LocationProperties.threads(settings));
+            case RECORDS ->
+                new RecordWriterOutput(
+                        settings.context().getProperty(RECORD_WRITER).asControllerService(RecordSetWriterFactory.class),
+                        getLogger(),
+                        settings.attributes(),
+                        zone);
+            default -> TextOutput.jsonLines(zone);
+        };
+        return new UnitWriter(this, run, session, parent, output, settings.number(ROW_LIMIT, Long.MAX_VALUE)).emit();
+    }
+}

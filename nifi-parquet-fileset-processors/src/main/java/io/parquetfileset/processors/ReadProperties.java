@@ -1,0 +1,191 @@
+package io.parquetfileset.processors;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.parquetfileset.filter.RowFilter;
+import io.parquetfileset.parquet.ReadOptions;
+import io.parquetfileset.pattern.FileNames;
+import io.parquetfileset.pattern.PathFacts;
+import io.parquetfileset.pattern.PathPattern;
+import io.parquetfileset.scan.Presentation;
+import io.parquetfileset.scan.Query;
+import io.parquetfileset.scan.Selection;
+import io.parquetfileset.schema.Names;
+import io.parquetfileset.storage.Storage;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.format.DateTimeFormatter;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
+import org.apache.nifi.components.PropertyDescriptor;
+import org.apache.nifi.components.ValidationContext;
+import org.apache.nifi.components.ValidationResult;
+import org.apache.nifi.components.Validator;
+import org.apache.nifi.expression.ExpressionLanguageScope;
+import org.apache.nifi.processor.util.StandardValidators;
+
+/** The properties that select files, rows and columns, and say how stored values are read. */
+final class ReadProperties {
+    static final PropertyDescriptor FILE_FILTER = Descriptors.expression(
+                    "File Filter",
+                    "A pattern for the path below Directory, such as **/*.parquet or supplier={supp_key}/data.parquet, where {name} makes a column. Where it matches a folder, all below it is read.")
+            .required(true)
+            .defaultValue("*")
+            .addValidator(Descriptors.parsedBy(PathPattern::parse))
+            .build();
+    static final PropertyDescriptor FILE = Descriptors.expression(
+                    "File",
+                    "One file below Directory, in place of File Filter, such as 2024/orders.parquet. It is taken literally.")
+            .addValidator(Descriptors.parsedBy(file -> FileNames.relative(file, "File")))
+            .build();
+    static final PropertyDescriptor COLUMNS = Descriptors.expression(
+                    "Columns",
+                    "The columns to read, in output order, such as id, price, _file_path. When unset, all. There are also _file_path, _file_size, _file_modified and _row_number.")
+            .addValidator(Descriptors.parsedBy(Names::split))
+            .build();
+    static final PropertyDescriptor ROW_FILTER = Descriptors.optional(
+                    "Row Filter",
+                    "An SQL condition that rows must meet, such as day >= DATE '2024-01-01' AND city = :city. Each :name takes its value from a dynamic property of that name. Folders, row groups and pages that cannot match are skipped.")
+            .build();
+    static final PropertyDescriptor IGNORE_EMPTY_FILES = Descriptors.flag(
+                    "Ignore Empty Files",
+                    true,
+                    "Whether files with no bytes or no rows are passed over. When false, each gives an empty FlowFile that names it.")
+            .build();
+    static final PropertyDescriptor INT96_AS_TIMESTAMP = Descriptors.flag(
+                    "INT96 As Timestamp",
+                    true,
+                    "Whether INT96, as Hive and Impala write timestamps, is read as one. When false, its 12 bytes are a big-endian signed integer.")
+            .build();
+    static final PropertyDescriptor DATE_TIME_FORMAT = Descriptors.optional(
+                    "Date Time Format",
+                    "When set, INT96 timestamps become text in this DateTimeFormatter pattern, such as yyyy-MM-dd HH:mm:ss.")
+            .addValidator(Descriptors.parsedBy(DateTimeFormatter::ofPattern))
+            .dependsOn(INT96_AS_TIMESTAMP, "true")
+            .build();
+    static final PropertyDescriptor USE_DATETIME_TYPES = Descriptors.flag(
+                    "Use Datetime Types",
+                    true,
+                    "When false, dates are ISO text such as 2024-01-31, and INT32 and INT64 times and timestamps are their stored integers.")
+            .build();
+    static final PropertyDescriptor USE_OLD_DATA_FORMAT = Descriptors.flag(
+                    "Use Old Data Format",
+                    false,
+                    "When true, lists and maps keep their stored groups, as in {\"list\": [{\"element\": 1}]}.")
+            .build();
+    static final PropertyDescriptor BINARY_AS_STRING = Descriptors.flag(
+                    "Binary As String",
+                    false,
+                    "When true, bytes without an annotation are UTF-8 text, as Impala and early Spark meant them.")
+            .build();
+    static final PropertyDescriptor WORK_UNIT_SIZE = Descriptors.size(
+                    "Work Unit Size",
+                    "32 MB",
+                    "The Parquet bytes that make one FlowFile. Small files are grouped, and large ones are split between row groups.")
+            .build();
+    static final PropertyDescriptor MAX_FILES = Descriptors.optional(
+                    "Max Files Per Work Unit",
+                    "The most files that make one FlowFile. With 1, each FlowFile has its file's path and partition values as attributes.")
+            .addValidator(StandardValidators.POSITIVE_INTEGER_VALIDATOR)
+            .build();
+    static final PropertyDescriptor MINIMUM_FILE_AGE = Descriptors.optional(
+                    "Minimum File Age", "Files younger than this, such as 30 sec, are left for a later run.")
+            .addValidator(StandardValidators.TIME_PERIOD_VALIDATOR)
+            .build();
+    static final PropertyDescriptor COMPLETION_MARKER = Descriptors.optional(
+                    "Completion Marker",
+                    "A file name such as _SUCCESS. Files that have no such file beside or above them are left for a later run.")
+            .build();
+
+    static final List<PropertyDescriptor> READINESS = List.of(MINIMUM_FILE_AGE, COMPLETION_MARKER);
+    static final List<PropertyDescriptor> UNITS = List.of(WORK_UNIT_SIZE, MAX_FILES, IGNORE_EMPTY_FILES);
+    static final List<PropertyDescriptor> TYPES = List.of(INT96_AS_TIMESTAMP, USE_OLD_DATA_FORMAT, BINARY_AS_STRING);
+
+    private ReadProperties() {}
+
+    static PropertyDescriptor filterValue(String name) {
+        return new PropertyDescriptor.Builder()
+                .name(name)
+                .description("The value of :" + name + " in Row Filter.")
+                .dynamic(true)
+                .expressionLanguageSupported(ExpressionLanguageScope.FLOWFILE_ATTRIBUTES)
+                .addValidator(Validator.VALID)
+                .build();
+    }
+
+    static List<ValidationResult> validate(ValidationContext context) {
+        List<ValidationResult> results = new ArrayList<>();
+        Map<String, String> values = new HashMap<>();
+        context.getProperties().forEach((property, value) -> {
+            if (property.isDynamic()) {
+                values.put(property.getName(), "");
+            }
+        });
+        String filter = requireNonNullElse(context.getProperty(ROW_FILTER).getValue(), "");
+        results.add(
+                filter.contains("${")
+                        ? Descriptors.invalid(
+                                ROW_FILTER.getName(),
+                                "expressions are not evaluated here. Write :name, and put the expression in a dynamic property of that name")
+                        : Descriptors.check(ROW_FILTER.getName(), () -> RowFilter.parse(filter, values)));
+        if (context.getProperty(FILE).isSet()
+                && !"*".equals(context.getProperty(FILE_FILTER).getValue())) {
+            results.add(Descriptors.invalid(FILE.getName(), "it takes the place of File Filter. Clear one of the two"));
+        }
+        return results;
+    }
+
+    static Map<String, String> filterValues(Settings settings) {
+        Map<String, String> values = new TreeMap<>();
+        settings.context().getProperties().keySet().stream()
+                .filter(PropertyDescriptor::isDynamic)
+                .forEach(property -> values.put(property.getName(), settings.text(property)));
+        return values;
+    }
+
+    static Selection selection(Settings settings) throws IOException {
+        // An attribute that is the whole filter is a pattern; one within a pattern is text.
+        PathPattern pattern = PathPattern.parse(
+                settings.isOneExpression(FILE_FILTER)
+                        ? settings.strict(FILE_FILTER)
+                        : settings.strict(FILE_FILTER, PathPattern::quote));
+        Storage directory = LocationProperties.storage(settings);
+        return new Selection(
+                directory,
+                List.of(new Selection.Root(directory, PathFacts.NONE)),
+                pattern,
+                settings.isSet(FILE) ? FileNames.relative(settings.strict(FILE), "File") : null,
+                settings.isSet(MINIMUM_FILE_AGE)
+                        ? Duration.ofMillis(
+                                settings.context().getProperty(MINIMUM_FILE_AGE).asTimePeriod(TimeUnit.MILLISECONDS))
+                        : Duration.ZERO,
+                settings.isSet(COMPLETION_MARKER) ? settings.text(COMPLETION_MARKER) : null,
+                null);
+    }
+
+    /** A processor that does not offer a property gets its default. */
+    static Query query(Settings settings) {
+        boolean int96 = settings.flag(INT96_AS_TIMESTAMP);
+        DateTimeFormatter format = int96 && settings.isSet(DATE_TIME_FORMAT)
+                ? DateTimeFormatter.ofPattern(settings.text(DATE_TIME_FORMAT), Locale.US)
+                : null;
+        return new Query(
+                Names.split(settings.strict(COLUMNS)),
+                RowFilter.parse(settings.text(ROW_FILTER), filterValues(settings)),
+                new ReadOptions(
+                        int96,
+                        settings.flag(USE_OLD_DATA_FORMAT),
+                        settings.flag(BINARY_AS_STRING),
+                        LocationProperties.zone(settings)),
+                new Presentation(settings.flag(USE_DATETIME_TYPES), format),
+                settings.flag(IGNORE_EMPTY_FILES),
+                settings.bytes(WORK_UNIT_SIZE),
+                (int) settings.number(MAX_FILES, Integer.MAX_VALUE),
+                LocationProperties.threads(settings));
+    }
+}

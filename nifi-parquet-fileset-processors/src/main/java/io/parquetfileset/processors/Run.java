@@ -1,0 +1,88 @@
+package io.parquetfileset.processors;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.parquetfileset.scan.Part;
+import io.parquetfileset.scan.Plan;
+import io.parquetfileset.scan.Progress;
+import io.parquetfileset.scan.UnitDocument;
+import io.parquetfileset.scan.UnitScan;
+import io.parquetfileset.schema.Json;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.nifi.flowfile.FlowFile;
+import org.apache.nifi.processor.ProcessSession;
+import org.jspecify.annotations.Nullable;
+
+/** A planned run and the place that it has reached in it. For one thread at a time. */
+final class Run {
+    final Settings settings;
+    final Plan plan;
+    final String directory;
+    final boolean fixedSchema;
+    /** The filter that arrived with a work unit, else the processor's own. */
+    final String rowFilter;
+
+    final Map<String, String> filterValues;
+    Progress progress;
+    /** Units that a look ahead found to have no matching row, and so has read to their end. */
+    final Map<Integer, UnitScan> withoutRows = new HashMap<>();
+
+    int nextUnit;
+
+    Run(
+            Settings settings,
+            Plan plan,
+            String directory,
+            boolean fixedSchema,
+            @Nullable UnitDocument unit,
+            Progress progress) {
+        this.settings = settings;
+        this.plan = plan;
+        this.directory = directory;
+        this.fixedSchema = fixedSchema;
+        this.progress = progress;
+        rowFilter = unit != null ? unit.rowFilter() : settings.text(ReadProperties.ROW_FILTER);
+        filterValues = unit != null ? unit.values() : ReadProperties.filterValues(settings);
+    }
+
+    boolean finished() {
+        return nextUnit >= plan.units().size();
+    }
+
+    /** A FlowFile that ReadParquetFileSet takes as the order to read just these parts. */
+    FlowFile unitFlowFile(ProcessSession session, @Nullable FlowFile parent, List<Part> parts) {
+        byte[] document = Json.write(UnitDocument.of(plan, parts, fixedSchema, rowFilter, filterValues))
+                .getBytes(UTF_8);
+        return session.putAttribute(
+                session.write(child(session, parent), out -> out.write(document)),
+                Attributes.MIME_TYPE,
+                UnitDocument.MIME_TYPE);
+    }
+
+    /** A new FlowFile without the parent's attributes that would now be untrue. */
+    FlowFile child(ProcessSession session, @Nullable FlowFile parent) {
+        FlowFile child = parent == null
+                ? session.create()
+                : session.removeAllAttributes(session.create(parent), RunningProcessor.STALE_ATTRIBUTES);
+        return session.putAttribute(child, Attributes.SOURCE_DIRECTORY, directory);
+    }
+
+    /** The attributes of the next fragment. MergeContent needs the count on the last one only. */
+    Map<String, String> fragment(boolean last, String extension) {
+        Map<String, String> attributes = new HashMap<>(Map.of(
+                Attributes.FRAGMENT_ID,
+                progress.id(),
+                Attributes.FRAGMENT_INDEX,
+                Integer.toString(progress.fragments()),
+                "filename",
+                progress.id() + "-" + progress.fragments() + extension,
+                "segment.original.filename",
+                progress.id() + extension));
+        if (last) {
+            attributes.put(Attributes.FRAGMENT_COUNT, Integer.toString(progress.fragments() + 1));
+        }
+        return attributes;
+    }
+}

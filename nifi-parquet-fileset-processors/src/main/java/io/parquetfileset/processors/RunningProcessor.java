@@ -1,0 +1,261 @@
+package io.parquetfileset.processors;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import io.parquetfileset.scan.Listing;
+import io.parquetfileset.scan.Part;
+import io.parquetfileset.scan.Plan;
+import io.parquetfileset.scan.Progress;
+import io.parquetfileset.scan.Query;
+import io.parquetfileset.scan.Selection;
+import io.parquetfileset.scan.UnitDocument;
+import io.parquetfileset.schema.ColumnType.StructType;
+import io.parquetfileset.schema.FileSetException;
+import io.parquetfileset.schema.Json;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
+import org.apache.nifi.annotation.lifecycle.OnStopped;
+import org.apache.nifi.annotation.notification.OnPrimaryNodeStateChange;
+import org.apache.nifi.flowfile.FlowFile;
+import org.apache.nifi.processor.FlowFileFilter;
+import org.apache.nifi.processor.ProcessContext;
+import org.apache.nifi.processor.ProcessSession;
+import org.apache.nifi.processor.Relationship;
+import org.apache.nifi.processor.exception.FlowFileAccessException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Works through a run one unit at a time, for an incoming FlowFile or on the schedule. An incoming FlowFile carries its
+ * own cursor and returns to its queue with each unit's commit, so rows and progress are never out of step.
+ */
+public abstract class RunningProcessor extends SelectingProcessor {
+    static final Relationship ORIGINAL = Descriptors.relationship(
+            "original", "The incoming FlowFile, after all that it asked for, with the run's totals.");
+    static final Relationship INCOMPLETE = Descriptors.relationship(
+            "incomplete",
+            "The incoming FlowFile, in place of original, if a file could not be read. That file has gone to failure.");
+    private static final String CURSOR = "fileset.cursor.";
+    static final Pattern STALE_ATTRIBUTES = Pattern.compile(
+            "fileset\\.(cursor\\..*|error|source\\.file|files\\.(read|failed)|bytes\\.read)|fragment\\.count|avro\\.schema|record\\.count|mime\\.type");
+    private static final int CACHED_RUNS = 4;
+    private static final int MAX_UNIT_BYTES = 64 << 20;
+
+    /** Unfinished runs, by the cursor at which they go on. */
+    private final Cache<String, Run> paused = Caffeine.newBuilder()
+            .maximumSize(CACHED_RUNS)
+            .executor(Runnable::run)
+            .build();
+
+    private final Lock scheduledRun = new ReentrantLock();
+    private volatile @Nullable ScheduleState schedule;
+
+    /** Sends on what the run's next unit gives, moves the run past it, and returns the parts that it covered. */
+    abstract List<Part> emit(Run run, ProcessSession session, @Nullable FlowFile parent) throws IOException;
+
+    /** Fails if the settings make no sense without input. */
+    void checkSchedule(Settings settings) {}
+
+    @OnStopped
+    public final void forget() {
+        paused.invalidateAll();
+        schedule = null;
+    }
+
+    @OnPrimaryNodeStateChange
+    public final void primaryChanged() {
+        schedule = null;
+    }
+
+    @Override
+    public final void onTrigger(ProcessContext context, ProcessSession session) {
+        try {
+            if (context.hasNonLoopConnection()) {
+                boolean more = true;
+                while (more) {
+                    more = step(context, session) && isScheduled() && hasRoom(context);
+                }
+            } else if (isInCharge() && scheduledRun.tryLock()) {
+                try {
+                    runOnSchedule(context, session);
+                } finally {
+                    scheduledRun.unlock();
+                }
+            }
+        } catch (CancellationException stopped) {
+            session.rollback();
+        }
+    }
+
+    private boolean hasRoom(ProcessContext context) {
+        return context.getAvailableRelationships().containsAll(getRelationships());
+    }
+
+    /** Does one unit for one FlowFile, and says whether its run has more. */
+    private boolean step(ProcessContext context, ProcessSession session) {
+        String cursorName = CURSOR + getIdentifier();
+        FlowFile flowFile = take(session, cursorName);
+        if (flowFile == null) {
+            return false;
+        }
+        String cursor = flowFile.getAttribute(cursorName);
+        Run run = cursor == null ? null : paused.asMap().remove(cursor);
+        try {
+            run = run != null
+                    ? run
+                    : start(
+                            new Settings(context, withoutCursor(flowFile, cursorName)),
+                            unitOf(session, flowFile),
+                            cursor == null ? Progress.start() : Progress.parse(cursor),
+                            listing -> listing);
+            if (!run.finished()) {
+                emit(run, session, flowFile);
+            }
+        } catch (CancellationException | FlowFileAccessException e) {
+            throw e;
+        } catch (IOException | RuntimeException e) {
+            // Rows may be out already, so the cursor stays: fed back in, the FlowFile goes on from there.
+            fail(context, session, flowFile, FileSetException.explain(e));
+            return false;
+        }
+        Progress progress = run.progress;
+        if (run.finished()) {
+            session.transfer(
+                    session.putAllAttributes(
+                            session.removeAttribute(flowFile, cursorName),
+                            Map.of(
+                                    Attributes.RECORD_COUNT,
+                                    Long.toString(progress.rows()),
+                                    Attributes.SOURCE_DIRECTORY,
+                                    run.directory,
+                                    Attributes.FILES_READ,
+                                    Long.toString(progress.filesRead()),
+                                    Attributes.FILES_FAILED,
+                                    Long.toString(progress.filesFailed()),
+                                    Attributes.BYTES_READ,
+                                    Long.toString(progress.bytesRead()))),
+                    progress.filesFailed() > 0 ? INCOMPLETE : ORIGINAL);
+            return false;
+        }
+        String next = Json.write(progress);
+        session.transfer(session.putAttribute(flowFile, cursorName, next));
+        paused.put(next, run);
+        session.commitAsync();
+        return true;
+    }
+
+    /** Runs that are under way come first, whatever the queue's order, so that their plans are not made again. */
+    private @Nullable FlowFile take(ProcessSession session, String cursorName) {
+        List<FlowFile> underWay = paused.estimatedSize() == 0
+                ? List.of()
+                : session.get(each -> paused.asMap().containsKey(requireNonNullElse(each.getAttribute(cursorName), ""))
+                        ? FlowFileFilter.FlowFileFilterResult.ACCEPT_AND_TERMINATE
+                        : FlowFileFilter.FlowFileFilterResult.REJECT_AND_CONTINUE);
+        return underWay.isEmpty() ? session.get() : underWay.getFirst();
+    }
+
+    private static Map<String, String> withoutCursor(FlowFile flowFile, String cursorName) {
+        Map<String, String> attributes = new HashMap<>(flowFile.getAttributes());
+        attributes.remove(cursorName);
+        return attributes;
+    }
+
+    private static @Nullable UnitDocument unitOf(ProcessSession session, FlowFile flowFile) throws IOException {
+        if (!UnitDocument.MIME_TYPE.equals(flowFile.getAttribute(Attributes.MIME_TYPE))) {
+            return null;
+        }
+        if (flowFile.getSize() > MAX_UNIT_BYTES) {
+            throw new FileSetException(
+                    "The work unit is larger than the limit of 64 MB. Set Max Files Per Work Unit where it is made.");
+        }
+        try (InputStream content = session.read(flowFile)) {
+            return UnitDocument.parse(new String(content.readAllBytes(), UTF_8));
+        }
+    }
+
+    private Run start(Settings settings, @Nullable UnitDocument unit, Progress progress, UnaryOperator<Listing> narrow)
+            throws IOException {
+        Query query = ReadProperties.query(settings);
+        Selection selection = ReadProperties.selection(settings);
+        Plan plan = unit != null
+                ? unit.plan(selection.roots(), query, progress, stopSignal())
+                : new Plan(
+                        narrow.apply(list(selection, query)),
+                        query,
+                        requireNonNullElse(selection.table(), StructType.EMPTY),
+                        selection.table() != null,
+                        progress,
+                        stopSignal());
+        return new Run(
+                settings,
+                plan,
+                selection.directory().describe(""),
+                unit != null ? unit.fixedSchema() : selection.table() != null,
+                unit,
+                progress);
+    }
+
+    private void runOnSchedule(ProcessContext context, ProcessSession session) {
+        Settings settings = new Settings(context, Map.of());
+        try {
+            checkSchedule(settings);
+            ScheduleState state = schedule instanceof ScheduleState loaded && loaded.isCurrent()
+                    ? loaded
+                    : new ScheduleState(settings, getIdentifier());
+            schedule = state;
+            try {
+                Run run = start(settings, null, state.progress(), state::unread);
+                if (run.finished()) {
+                    state.delivered(List.of(), null);
+                    // The default schedule suits incoming FlowFiles, and would have an idle reader list without pause.
+                    context.yield();
+                }
+                while (!run.finished() && awaitRoom(context)) {
+                    List<Part> parts = emit(run, session, null);
+                    Progress progress = run.finished() ? null : run.progress;
+                    session.commitAsync(() -> record(state, parts, progress), fault -> schedule = null);
+                }
+            } finally {
+                if (isInCharge()) {
+                    state.save();
+                }
+            }
+        } catch (CancellationException | FlowFileAccessException e) {
+            throw e;
+        } catch (IOException | RuntimeException e) {
+            session.rollback();
+            fail(context, session, null, FileSetException.explain(e));
+        }
+    }
+
+    private void record(ScheduleState state, List<Part> parts, @Nullable Progress progress) {
+        try {
+            state.delivered(parts, progress);
+        } catch (IOException e) {
+            getLogger()
+                    .error(
+                            "Cannot save what has been read, so a restart would read it again: {}",
+                            FileSetException.explain(e));
+        }
+    }
+
+    /** Holds the run while there is back pressure, since the next tick may be a day away. False if it must end. */
+    private boolean awaitRoom(ProcessContext context) {
+        while (isScheduled() && isInCharge() && !hasRoom(context)) {
+            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(50));
+        }
+        return isScheduled() && isInCharge();
+    }
+}

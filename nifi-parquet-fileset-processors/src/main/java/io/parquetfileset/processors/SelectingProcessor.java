@@ -1,0 +1,32 @@
+package io.parquetfileset.processors;
+
+import io.parquetfileset.scan.Lister;
+import io.parquetfileset.scan.Listing;
+import io.parquetfileset.scan.Query;
+import io.parquetfileset.scan.Selection;
+import java.io.IOException;
+import java.util.Collection;
+import org.apache.nifi.components.PropertyDescriptor;
+import org.apache.nifi.components.ValidationContext;
+import org.apache.nifi.components.ValidationResult;
+
+/** A processor that selects files with the reader's properties. */
+public abstract class SelectingProcessor extends FileSetProcessor {
+    @Override
+    protected PropertyDescriptor getSupportedDynamicPropertyDescriptor(String name) {
+        return ReadProperties.filterValue(name);
+    }
+
+    @Override
+    protected Collection<ValidationResult> customValidate(ValidationContext context) {
+        return ReadProperties.validate(context);
+    }
+
+    final Listing list(Selection selection, Query query) throws IOException {
+        Listing listing = Lister.list(selection, query, stopSignal());
+        if (listing.warning(selection.pattern()) instanceof String warning) {
+            getLogger().warn("{}", warning);
+        }
+        return listing;
+    }
+}

@@ -1,0 +1,179 @@
+package io.parquetfileset.processors;
+
+import io.parquetfileset.format.RowOutput;
+import io.parquetfileset.scan.Part;
+import io.parquetfileset.scan.Progress;
+import io.parquetfileset.scan.UnitScan;
+import io.parquetfileset.storage.Entry;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
+import org.apache.nifi.flowfile.FlowFile;
+import org.apache.nifi.processor.ProcessSession;
+import org.apache.nifi.processor.exception.FlowFileAccessException;
+import org.jspecify.annotations.Nullable;
+
+/** Turns a run's next work unit into FlowFiles: one for its rows, and one for each file that failed. */
+final class UnitWriter {
+    private final FileSetProcessor processor;
+    private final Run run;
+    private final ProcessSession session;
+    private final @Nullable FlowFile parent;
+    private final RowOutput output;
+    private final long rowsLeft;
+
+    UnitWriter(
+            FileSetProcessor processor,
+            Run run,
+            ProcessSession session,
+            @Nullable FlowFile parent,
+            RowOutput output,
+            long rowLimit) {
+        this.processor = processor;
+        this.run = run;
+        this.session = session;
+        this.parent = parent;
+        this.output = output;
+        rowsLeft = rowLimit == Long.MAX_VALUE ? rowLimit : rowLimit - run.progress.rows();
+    }
+
+    List<Part> emit() throws IOException {
+        long started = System.nanoTime();
+        List<Part> parts = run.plan.units().get(run.nextUnit);
+        UnitScan known = run.withoutRows.remove(run.nextUnit);
+        UnitScan scan = known != null ? known : new UnitScan(run.plan, parts, rowsLeft, processor.stopSignal());
+        boolean namesEmptyFile = parts.getFirst().empty() && !run.plan.query().ignoreEmptyFiles();
+        FlowFile rows = namesEmptyFile ? run.child(session, parent) : known != null ? null : write(scan);
+        run.nextUnit = scan.rows() >= rowsLeft ? run.plan.units().size() : run.nextUnit + 1;
+        // If a file failed after it was counted on, an empty fragment still has to say that the run is complete.
+        if (rows != null
+                && scan.rows() == 0
+                && !namesEmptyFile
+                && !(known == null && run.progress.fragments() > 0 && !moreToCome())) {
+            session.remove(rows);
+            rows = null;
+        }
+        if (rows != null) {
+            rows = session.putAllAttributes(rows, attributes(scan, namesEmptyFile));
+            session.getProvenanceReporter()
+                    .receive(
+                            rows,
+                            parts.size() == 1 ? parts.getFirst().file().uri() : run.directory,
+                            TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - started));
+            session.transfer(rows, ReadParquetFileSet.SUCCESS);
+        }
+        for (Part part : parts) {
+            if (scan.failure(part) instanceof String reason) {
+                emitFailure(part, reason);
+            }
+        }
+        Progress before = run.progress;
+        run.progress = before.after(scan, rows == null ? 0 : 1);
+        session.adjustCounter("Rows Read", scan.rows(), false);
+        session.adjustCounter("Files Read", run.progress.filesRead() - before.filesRead(), false);
+        return parts;
+    }
+
+    private FlowFile write(UnitScan scan) throws IOException {
+        while (true) {
+            FlowFile flowFile = run.child(session, parent);
+            try {
+                Map<String, String> attributes;
+                try (OutputStream out = session.write(flowFile)) {
+                    attributes = output.write(scan, out);
+                }
+                return session.putAllAttributes(flowFile, attributes);
+            } catch (IOException | RuntimeException e) {
+                session.remove(flowFile);
+                processor.stopSignal().check();
+                // A full content repository is no fault of any file.
+                if (e instanceof FlowFileAccessException || !(e instanceof UnitScan.StartOver || scan.blame(e))) {
+                    throw e;
+                }
+            }
+        }
+    }
+
+    /** Looks ahead, only as far as the next matching row, so that the last FlowFile can carry the count. */
+    private boolean moreToCome() throws IOException {
+        for (int unit = run.nextUnit; unit < run.plan.units().size(); unit++) {
+            List<Part> parts = run.plan.units().get(unit);
+            if (parts.getFirst().empty() && !run.plan.query().ignoreEmptyFiles()) {
+                return true;
+            }
+            if (run.plan.query().filter().keepsAll()
+                    && parts.stream().anyMatch(part -> part.inspected().rows() > 0)) {
+                return true;
+            }
+            if (!run.withoutRows.containsKey(unit)) {
+                UnitScan ahead = new UnitScan(run.plan, parts, Long.MAX_VALUE, processor.stopSignal());
+                if (ahead.hasRows()) {
+                    return true;
+                }
+                run.withoutRows.put(unit, ahead);
+            }
+        }
+        return false;
+    }
+
+    private Map<String, String> attributes(UnitScan scan, boolean namesEmptyFile) throws IOException {
+        List<Part> read = scan.parts().stream()
+                .filter(part -> scan.failure(part) == null && (namesEmptyFile || !part.empty()))
+                .toList();
+        Map<String, String> attributes = new HashMap<>();
+        boolean oneFile =
+                read.size() == 1 && (namesEmptyFile || run.plan.query().maxFiles() == 1);
+        if (oneFile) {
+            // Folder names are data, and must not pass for the attributes that NiFi and these processors rely on.
+            read.getFirst().file().facts().values().stream()
+                    .filter(value -> !value.column().matches("uuid|mime\\.type|avro\\.schema|(fileset|fragment)\\..*"))
+                    .forEach(value -> attributes.put(value.column(), value.text()));
+            attributes.values().removeIf(Objects::isNull);
+        }
+        attributes.putAll(run.fragment(!moreToCome(), output.extension()));
+        if (oneFile) {
+            attributes.putAll(naming(read.getFirst(), namesEmptyFile ? null : output.extension()));
+        }
+        attributes.putAll(Map.of(
+                Attributes.RECORD_COUNT,
+                Long.toString(scan.rows()),
+                Attributes.FILES_READ,
+                Integer.toString(read.size()),
+                Attributes.BYTES_READ,
+                Long.toString(scan.bytesRead())));
+        return attributes;
+    }
+
+    /** With an {@code extension}, the name is for the file's rows in another format. */
+    private static Map<String, String> naming(Part part, @Nullable String extension) {
+        String name = Entry.nameOf(part.file().uri());
+        String folder = Entry.parentOf(part.file().entry().path());
+        return Map.of(
+                Attributes.SOURCE_FILE,
+                part.file().uri(),
+                "path",
+                folder.isEmpty() ? "./" : folder + "/",
+                "filename",
+                extension == null
+                        ? name
+                        : name.replaceFirst("\\.parquet$", "")
+                                + (part.wholeFile() ? "" : "-" + part.firstGroup())
+                                + extension);
+    }
+
+    private void emitFailure(Part part, String reason) {
+        FlowFile failure = run.unitFlowFile(session, parent, List.of(part));
+        // The parent's filename and path may be what Directory is made from, and must serve again when this is fed
+        // back.
+        failure = session.putAllAttributes(
+                failure,
+                parent == null
+                        ? naming(part, null)
+                        : Map.of(Attributes.SOURCE_FILE, part.file().uri()));
+        processor.fail(run.settings.context(), session, failure, reason);
+    }
+}

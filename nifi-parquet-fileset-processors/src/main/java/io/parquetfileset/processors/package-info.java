@@ -1,0 +1,2 @@
+/** Thin NiFi adapters: properties in, FlowFiles out. */
+package io.parquetfileset.processors;

@@ -1,0 +1,128 @@
+package io.parquetfileset.rows;
+
+import io.parquetfileset.schema.Column;
+import io.parquetfileset.schema.ColumnType;
+import io.parquetfileset.schema.ColumnType.ListType;
+import io.parquetfileset.schema.ColumnType.MapType;
+import io.parquetfileset.schema.ColumnType.StructType;
+import io.parquetfileset.schema.ColumnType.TextType;
+import io.parquetfileset.schema.Names;
+import java.time.DateTimeException;
+import java.time.ZoneId;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Appends Java objects, as {@link Boxing} gives them or as text, to vectors of a given type. Not thread-safe. */
+public final class Fitting {
+    private final ZoneId zone;
+    private final boolean dropUnknownFields;
+    private final Map<List<Column>, Names> fieldNames = new IdentityHashMap<>();
+
+    /** {@code zone} is for timestamps without an offset. */
+    public Fitting(ZoneId zone, boolean dropUnknownFields) {
+        this.zone = zone;
+        this.dropUnknownFields = dropUnknownFields;
+    }
+
+    /** A vector of one row. */
+    public static Vector single(ColumnType type, @Nullable Object value, ZoneId zone) {
+        Vector vector = Vector.empty(type, 1);
+        new Fitting(zone, false).add(type, vector, value);
+        return vector;
+    }
+
+    /** Any value as text, a nested one as JSON. */
+    public static String text(Object value) {
+        return ScalarFitting.text(value);
+    }
+
+    /** Adds one row. After an {@link UnfitException}, truncate the vector before adding more. */
+    public void add(ColumnType type, Vector vector, @Nullable Object value) {
+        if (value == null || (value instanceof String text && text.isEmpty() && !(type instanceof TextType))) {
+            vector.addNull();
+            return;
+        }
+        try {
+            switch (vector.values()) {
+                case Longs longs -> longs.add(ScalarFitting.toLong(type, value, zone));
+                case Bytes bytes -> bytes.add(ScalarFitting.toBytes(type, value, zone));
+                case Structs structs -> addStruct((StructType) type, structs, value);
+                case Lists lists -> addList(type, lists, value);
+            }
+        } catch (IllegalArgumentException | ArithmeticException | DateTimeException e) {
+            throw UnfitException.of(value, type);
+        }
+        vector.addRow();
+    }
+
+    private void addStruct(StructType type, Structs structs, Object value) {
+        if (!(value instanceof Map<?, ?> given)) {
+            throw UnfitException.of(value, type);
+        }
+        Names names = fieldNames.computeIfAbsent(type.columns(), unused -> new Names(type));
+        @Nullable Object[] fields = new Object[type.size()];
+        given.forEach((name, field) -> {
+            if (field != null) {
+                int index = names.find(String.valueOf(name));
+                if (index >= 0 && fields[index] == null) {
+                    fields[index] = field;
+                } else if (index >= 0 || !(dropUnknownFields || holdsNothing(field))) {
+                    throw new UnfitException("field [%s] has no place in %s".formatted(name, type));
+                }
+            }
+        });
+        for (int i = 0; i < fields.length; i++) {
+            try {
+                add(type.type(i), structs.field(i), fields[i]);
+            } catch (UnfitException e) {
+                throw e.in(type.name(i));
+            }
+        }
+        structs.endValue();
+    }
+
+    /** True for null, and for a list or struct with nothing but that in it. */
+    public static boolean holdsNothing(@Nullable Object value) {
+        return switch (value) {
+            case null -> true;
+            case List<?> list -> list.stream().allMatch(Fitting::holdsNothing);
+            case Map<?, ?> map -> map.values().stream().allMatch(Fitting::holdsNothing);
+            default -> false;
+        };
+    }
+
+    private void addList(ColumnType type, Lists lists, Object value) {
+        switch (value) {
+            case List<?> items
+            when type instanceof ListType list -> items.forEach(item -> add(list.element(), lists.elements(), item));
+            case Map<?, ?> items
+            when type instanceof MapType map ->
+                items.forEach((key, item) -> addEntry(map, lists.elements(), key, item));
+            case Boxing.Entries items
+            when type instanceof MapType map -> {
+                for (int i = 0; i < items.keys().size(); i++) {
+                    addEntry(
+                            map,
+                            lists.elements(),
+                            items.keys().get(i),
+                            items.values().get(i));
+                }
+            }
+            default -> throw UnfitException.of(value, type);
+        }
+        lists.endValue();
+    }
+
+    private void addEntry(MapType type, Vector entries, @Nullable Object key, @Nullable Object value) {
+        Structs pairs = (Structs) entries.values();
+        add(type.key(), pairs.field(0), key);
+        if (pairs.field(0).position(pairs.count()) == Vector.NULL) {
+            throw new UnfitException("a map key is null");
+        }
+        add(type.value(), pairs.field(1), value);
+        pairs.endValue();
+        entries.addRow();
+    }
+}

@@ -1,0 +1,49 @@
+package io.parquetfileset.rows;
+
+import java.util.Arrays;
+
+/**
+ * Booleans as 0 and 1, integers, unscaled decimals of up to 18 digits, days, times and timestamps in their unit,
+ * and floats of any width as the bits of a double.
+ */
+public final class Longs extends Values {
+    private long[] array;
+
+    public Longs(int capacity) {
+        array = new long[capacity];
+    }
+
+    public long get(int index) {
+        return array[index];
+    }
+
+    public long[] array() {
+        return array;
+    }
+
+    public void add(long value) {
+        if (count == array.length) {
+            array = Arrays.copyOf(array, 2 * count + 4);
+        }
+        array[count++] = value;
+    }
+
+    /** Appends {@code more} values for the caller to fill in, at the end of the returned array's used part. */
+    public long[] extend(int more) {
+        count += more;
+        if (count > array.length) {
+            array = Arrays.copyOf(array, Math.max(count, 2 * array.length));
+        }
+        return array;
+    }
+
+    @Override
+    public long weight() {
+        return 8L * count;
+    }
+
+    @Override
+    void truncate(int newCount) {
+        count = newCount;
+    }
+}

@@ -1,0 +1,59 @@
+package io.parquetfileset.rows;
+
+import io.parquetfileset.schema.ColumnType;
+import io.parquetfileset.schema.ColumnType.DecimalType;
+import io.parquetfileset.schema.ColumnType.FloatType;
+import io.parquetfileset.schema.ColumnType.IntType;
+import io.parquetfileset.schema.ColumnType.TimestampType;
+import java.util.function.LongUnaryOperator;
+
+/** The order of a scalar type's values. NaN equals itself and is above all numbers; the two zeros are equal. */
+public interface Ordering {
+    int compare(Values a, int i, Values b, int j);
+
+    static Ordering of(ColumnType type) {
+        if (!Values.heldAsBytes(type)) {
+            LongUnaryOperator rank = rank(type);
+            return (a, i, b, j) ->
+                    Long.compare(rank.applyAsLong(((Longs) a).get(i)), rank.applyAsLong(((Longs) b).get(j)));
+        }
+        if (type instanceof DecimalType || type instanceof TimestampType) {
+            return (a, i, b, j) -> compareSigned((Bytes) a, i, (Bytes) b, j);
+        }
+        return (a, i, b, j) -> ((Bytes) a).compare(i, (Bytes) b, j);
+    }
+
+    /** For a type held in {@link Longs}: maps a value to a long that has the same order when compared as signed. */
+    static LongUnaryOperator rank(ColumnType type) {
+        if (type instanceof FloatType) {
+            return bits -> {
+                long canonical = Double.doubleToLongBits(Double.longBitsToDouble(bits) + 0.0);
+                return canonical ^ ((canonical >> 63) >>> 1);
+            };
+        }
+        return type instanceof IntType integer && integer.exceedsLong()
+                ? value -> value ^ Long.MIN_VALUE
+                : value -> value;
+    }
+
+    /** Big-endian two's complement, of any two lengths. */
+    private static int compareSigned(Bytes a, int i, Bytes b, int j) {
+        int length = Math.max(a.length(i), b.length(j));
+        for (int fromEnd = length; fromEnd > 0; fromEnd--) {
+            byte x = signExtended(a, i, fromEnd);
+            byte y = signExtended(b, j, fromEnd);
+            if (x != y) {
+                return fromEnd == length ? Byte.compare(x, y) : Byte.compareUnsigned(x, y);
+            }
+        }
+        return 0;
+    }
+
+    /** The byte that lies {@code fromEnd} before the end of a two's complement value, however short that is. */
+    static byte signExtended(Bytes bytes, int at, int fromEnd) {
+        if (fromEnd <= bytes.length(at)) {
+            return bytes.array()[bytes.end(at) - fromEnd];
+        }
+        return bytes.length(at) == 0 ? 0 : (byte) (bytes.array()[bytes.start(at)] >> 7);
+    }
+}

@@ -1,0 +1,144 @@
+package io.parquetfileset.scan;
+
+import io.parquetfileset.filter.BoundFilter;
+import io.parquetfileset.filter.RowRanges;
+import io.parquetfileset.parquet.Footer;
+import io.parquetfileset.parquet.ParquetInput;
+import io.parquetfileset.parquet.RowGroupReader;
+import io.parquetfileset.parquet.Skipping;
+import io.parquetfileset.rows.Batch;
+import io.parquetfileset.rows.Longs;
+import io.parquetfileset.rows.UnfitException;
+import io.parquetfileset.rows.Vector;
+import io.parquetfileset.storage.StopSignal;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayDeque;
+import java.util.Arrays;
+import java.util.Deque;
+import java.util.function.IntFunction;
+import org.jspecify.annotations.Nullable;
+
+/** The matching rows of one row group, in the run's output schema. */
+final class GroupSource {
+    /** A batch whose dictionary entries expand past this is handed on in slices. */
+    private static final long MAX_WEIGHT = 8 << 20;
+
+    private final RunSchema schema;
+    private final StopSignal stop;
+    private final RowGroupReader reader;
+    private final RunSchema.Mapping mapping;
+    private final @Nullable Vector[] constants;
+    private final long firstRow;
+    private final RowRanges ranges;
+    private final Deque<Batch> ready = new ArrayDeque<>(2);
+    private int range;
+    private long row;
+
+    GroupSource(RunSchema schema, Inspected file, Footer footer, int group, ParquetInput input, StopSignal stop)
+            throws IOException {
+        this.schema = schema;
+        this.stop = stop;
+        reader = new RowGroupReader(footer, group, input);
+        mapping = schema.mapping(file.schema());
+        constants = new Vector[mapping.sources().length];
+        for (int i = 0; i < constants.length; i++) {
+            if (mapping.sources()[i] < 0 && !schema.isRowNumber(i)) {
+                constants[i] = schema.constant(i, file.file());
+            }
+        }
+        firstRow = footer.groups().get(group).firstRow();
+        ranges = candidates(footer.groups().get(group).rows());
+        if (ranges.count() > 0) {
+            reader.select(
+                    Arrays.stream(mapping.sources())
+                            .filter(source -> source >= 0)
+                            .toArray(),
+                    ranges);
+        }
+    }
+
+    /** Asks the footer first, and fetches indexes only if it leaves some rows. */
+    private RowRanges candidates(long rows) throws IOException {
+        if (schema.filter.keepsAll()) {
+            return RowRanges.all(rows);
+        }
+        Skipping skipping = reader.skipping(schema.zone);
+        RowRanges byFooter = schema.filter.mightMatch(rows, leaf -> evidence(leaf, skipping, rows, false));
+        return byFooter.count() == 0 || !skipping.hasUsefulIndexes()
+                ? byFooter
+                : schema.filter.mightMatch(rows, leaf -> evidence(leaf, skipping, rows, true));
+    }
+
+    private RowRanges evidence(BoundFilter.Leaf leaf, Skipping skipping, long rows, boolean fetch) throws IOException {
+        int column = leaf.field().indexes().getFirst();
+        if (mapping.sources()[column] >= 0) {
+            return skipping.mightMatch(leaf, mapping.sources()[column], fetch);
+        }
+        Vector constant = constants[column];
+        return constant == null || leaf.field().indexes().size() > 1 || leaf.acceptsAny(constant)
+                ? RowRanges.all(rows)
+                : RowRanges.NONE;
+    }
+
+    /** Null at the end. */
+    @Nullable
+    Batch next() throws IOException {
+        while (ready.isEmpty() && range < ranges.count()) {
+            stop.check();
+            row = Math.max(row, ranges.start(range));
+            int count = (int) Math.min(reader.batchRows(), ranges.end(range) - row);
+            try {
+                read(count);
+            } catch (UncheckedIOException e) {
+                throw e.getCause();
+            }
+            row += count;
+            range += row == ranges.end(range) ? 1 : 0;
+        }
+        return ready.poll();
+    }
+
+    /** The filter's columns are decoded first, and the others only if some row matches. */
+    private void read(int count) {
+        @Nullable Vector[] loaded = new Vector[constants.length];
+        IntFunction<Vector> columns = column -> {
+            Vector vector = loaded[column] != null ? loaded[column] : load(column, count);
+            loaded[column] = vector;
+            return vector;
+        };
+        int[] matching = schema.filter.keepsAll() ? null : schema.filter.select(columns, count);
+        if (matching != null && matching.length == 0) {
+            return;
+        }
+        Vector[] output = new Vector[schema.presented.length];
+        Arrays.setAll(output, column -> schema.presented[column].apply(columns.apply(column)));
+        Batch batch = new Batch(output, count);
+        offer(matching == null || matching.length == count ? batch : batch.take(matching, matching.length));
+    }
+
+    private void offer(Batch batch) {
+        long slices = Math.min(batch.size(), 1 + batch.weight() / MAX_WEIGHT);
+        for (long i = 0; i < slices; i++) {
+            ready.add(batch.slice((int) (i * batch.size() / slices), (int) ((i + 1) * batch.size() / slices)));
+        }
+    }
+
+    private Vector load(int column, int count) {
+        if (constants[column] instanceof Vector constant) {
+            return constant.repeat(count);
+        }
+        if (mapping.sources()[column] < 0) {
+            Longs numbers = new Longs(count);
+            Arrays.setAll(numbers.extend(count), i -> firstRow + row + i);
+            return new Vector(numbers);
+        }
+        try {
+            return mapping.casts()[column].apply(reader.read(mapping.sources()[column], row, count));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        } catch (UnfitException e) {
+            throw e.in(schema.needed.name(column));
+        }
+    }
+}

@@ -1,0 +1,72 @@
+package io.parquetfileset.scan;
+
+import io.parquetfileset.parquet.Footer;
+import io.parquetfileset.parquet.FooterReader;
+import io.parquetfileset.parquet.ParquetInput;
+import io.parquetfileset.parquet.ReadOptions;
+import io.parquetfileset.schema.ColumnType.StructType;
+import io.parquetfileset.storage.StopSignal;
+import io.parquetfileset.storage.Workers;
+import java.io.IOException;
+import java.lang.ref.SoftReference;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.stream.IntStream;
+
+/** Reads a run's footers. It keeps the first ones for their rows to be read with, unless the heap gets short. */
+public final class Inspector {
+    private final FooterReader footers;
+    private final Map<StructType, StructType> schemas = new ConcurrentHashMap<>();
+    private final AtomicLong room = new AtomicLong(Runtime.getRuntime().maxMemory() / 10);
+    private volatile StructType lastSchema = StructType.EMPTY;
+
+    public Inspector(ReadOptions options) {
+        footers = new FooterReader(options);
+    }
+
+    public List<Inspected> inspect(List<DataFile> files, int threads, StopSignal stop) throws IOException {
+        Inspected[] inspected = new Inspected[files.size()];
+        Workers.forEach(
+                IntStream.range(0, files.size()).boxed().toList(),
+                files.isEmpty() ? 1 : files.getFirst().source().parallelism(threads),
+                i -> {
+                    stop.check();
+                    inspected[i] = inspect(files.get(i));
+                });
+        return List.of(inspected);
+    }
+
+    Inspected inspect(DataFile file) {
+        LongAdder bytes = new LongAdder();
+        String error = null;
+        if (file.entry().size() > 0) {
+            try (ParquetInput input = new ParquetInput(file.source(), file.entry(), bytes)) {
+                Footer footer = footers.read(input);
+                StructType schema = footer.schema().equals(lastSchema)
+                        ? lastSchema
+                        : schemas.computeIfAbsent(footer.schema(), same -> same);
+                lastSchema = schema;
+                return new Inspected(
+                        file,
+                        schema,
+                        footer.partitionColumns(),
+                        List.copyOf(footer.groups()),
+                        bytes.sum(),
+                        null,
+                        room.addAndGet(-footer.weight()) > 0 ? new SoftReference<>(footer) : null);
+            } catch (IOException | RuntimeException | OutOfMemoryError e) {
+                error = Part.explain(file, e);
+            }
+        }
+        return new Inspected(file, StructType.EMPTY, StructType.EMPTY, List.of(), bytes.sum(), error, null);
+    }
+
+    /** The footer as it was kept, or read again. */
+    Footer footer(Inspected file, ParquetInput input) throws IOException {
+        Footer kept = file.footer() == null ? null : file.footer().get();
+        return kept != null ? kept : footers.read(input);
+    }
+}

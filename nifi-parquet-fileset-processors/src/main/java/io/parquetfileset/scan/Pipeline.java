@@ -1,0 +1,279 @@
+package io.parquetfileset.scan;
+
+import io.parquetfileset.parquet.Footer;
+import io.parquetfileset.parquet.FooterReader;
+import io.parquetfileset.parquet.ParquetInput;
+import io.parquetfileset.parquet.RowGroupReader;
+import io.parquetfileset.rows.Batch;
+import io.parquetfileset.rows.MemoryBudget;
+import io.parquetfileset.storage.FileSource;
+import io.parquetfileset.storage.StopSignal;
+import io.parquetfileset.storage.Workers;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decodes and prepares the row groups of some parts on workers, and hands the results to one thread in order. Each job
+ * runs ahead only as far as its small queue allows; while it waits, the job in front borrows its core.
+ */
+final class Pipeline<T> implements AutoCloseable {
+    private static final long JOB_BYTES = 512 << 10;
+    private static final long QUEUE_WEIGHT = 32 << 20;
+    /** A generous guess at what a value weighs once it is text or an object. */
+    private static final int PREPARED_VALUE = 48;
+
+    /** What was made of a batch; asking for it throws the part's fault, if it had one. */
+    record Piece<T>(Part part, int rows, long weight, FutureTask<T> prepared) {}
+
+    private record Group(Part part, int index) {
+        Footer.Group sizes() {
+            return part.inspected().groups().get(index);
+        }
+    }
+
+    private final Plan plan;
+    private final Function<Batch, T> prepare;
+    private final LongAdder bytesRead;
+    private final StopSignal stop;
+    private final Deque<Group> groups = new ArrayDeque<>();
+    private final Deque<Job> jobs = new ArrayDeque<>();
+    private final AtomicInteger busy = new AtomicInteger();
+    private final Map<Inspected, Footer> sharedFooters = new IdentityHashMap<>();
+    private volatile boolean closed;
+    private int window;
+
+    /** With {@code slowStart}, reading ahead begins only after the first jobs gave nothing worth stopping for. */
+    Pipeline(
+            Plan plan,
+            List<Part> parts,
+            Function<Batch, T> prepare,
+            LongAdder bytesRead,
+            boolean slowStart,
+            StopSignal stop) {
+        this.plan = plan;
+        this.prepare = prepare;
+        this.bytesRead = bytesRead;
+        this.stop = stop;
+        window = slowStart ? 1 : Integer.MAX_VALUE / 2;
+        for (Part part : parts) {
+            for (int i = part.firstGroup(); i < part.endGroup(); i++) {
+                if (part.inspected().groups().get(i).rows() > 0) {
+                    groups.add(new Group(part, i));
+                }
+            }
+        }
+    }
+
+    @Nullable
+    Piece<T> next() throws IOException {
+        for (launch(); !jobs.isEmpty(); launch()) {
+            Piece<T> piece = jobs.getFirst().take();
+            if (piece != null) {
+                return piece;
+            }
+            jobs.removeFirst().lease.close();
+            window++;
+        }
+        return null;
+    }
+
+    private void launch() throws IOException {
+        while (!groups.isEmpty()) {
+            Group first = groups.getFirst();
+            FileSource source = first.part().file().source();
+            int threads = plan.query().threads();
+            if (jobs.size()
+                    >= Math.min(
+                            window,
+                            first.sizes().bytes() < FooterReader.SMALL_FILE && source.remote()
+                                    ? source.parallelism(threads)
+                                    : threads + 1)) {
+                return;
+            }
+            long uncompressed =
+                    Math.max(source.remote() ? 0 : JOB_BYTES, first.sizes().uncompressedBytes());
+            long footprint = RowGroupReader.footprint(uncompressed) + Math.min(QUEUE_WEIGHT / 2, 8 * uncompressed);
+            // Waiting while holding memory could deadlock two readers.
+            MemoryBudget.Lease lease = jobs.isEmpty()
+                    ? MemoryBudget.DECODING.reserve(footprint)
+                    : MemoryBudget.DECODING.tryReserve(footprint);
+            if (lease == null) {
+                return;
+            }
+            List<Group> taken = new ArrayList<>(List.of(groups.removeFirst()));
+            long bytes = first.sizes().uncompressedBytes();
+            while (!source.remote()
+                    && window > 1
+                    && !groups.isEmpty()
+                    && bytes + groups.getFirst().sizes().uncompressedBytes() <= JOB_BYTES) {
+                bytes += groups.getFirst().sizes().uncompressedBytes();
+                taken.add(groups.removeFirst());
+            }
+            jobs.add(new Job(taken, lease));
+            Workers.execute(jobs.getLast());
+        }
+    }
+
+    /** The groups of one file share its footer, which may be large. */
+    private Footer footer(Inspected file, ParquetInput input) throws IOException {
+        if (file.groups().size() == 1) {
+            return plan.inspector.footer(file, input);
+        }
+        synchronized (sharedFooters) {
+            Footer footer = sharedFooters.get(file);
+            if (footer == null) {
+                if (sharedFooters.size() > plan.query().threads()) {
+                    sharedFooters.clear();
+                }
+                footer = plan.inspector.footer(file, input);
+                sharedFooters.put(file, footer);
+            }
+            return footer;
+        }
+    }
+
+    @Override
+    public void close() {
+        closed = true;
+        for (Job job : jobs) {
+            job.wake();
+            job.lease.close();
+        }
+    }
+
+    private final class Job implements Runnable {
+        private final List<Group> work;
+        private final MemoryBudget.Lease lease;
+        private final Deque<Piece<T>> queue = new ArrayDeque<>();
+        private long queued;
+        private boolean finished;
+
+        Job(List<Group> work, MemoryBudget.Lease lease) {
+            this.work = work;
+            this.lease = lease;
+        }
+
+        @Override
+        public void run() {
+            busy.incrementAndGet();
+            try {
+                for (Group group : work) {
+                    try {
+                        read(group);
+                    } catch (Throwable fault) {
+                        // Whatever went wrong, the consumer must hear of it, or it would take the rows for complete.
+                        FutureTask<T> failed = new FutureTask<>(() -> {
+                            throw fault;
+                        });
+                        failed.run();
+                        add(new Piece<>(group.part(), 0, 0, failed));
+                    }
+                }
+                synchronized (this) {
+                    finished = true;
+                }
+            } finally {
+                busy.decrementAndGet();
+                end();
+            }
+        }
+
+        private void read(Group group) throws IOException, InterruptedException {
+            Inspected file = group.part().inspected();
+            try (ParquetInput input =
+                    new ParquetInput(file.file().source(), file.file().entry(), bytesRead)) {
+                GroupSource source = closed
+                        ? null
+                        : new GroupSource(plan.schema(), file, footer(file, input), group.index(), input, () -> closed);
+                while (source != null && source.next() instanceof Batch batch) {
+                    FutureTask<T> prepared = new FutureTask<>(() -> prepare.apply(batch));
+                    if (work.size() == 1
+                            && group.sizes().rows() > 4L * batch.size()
+                            && busy.get() < plan.query().threads()) {
+                        busy.incrementAndGet();
+                        Workers.execute(() -> {
+                            prepared.run();
+                            busy.decrementAndGet();
+                        });
+                    } else {
+                        prepared.run();
+                    }
+                    add(new Piece<>(
+                            group.part(),
+                            batch.size(),
+                            batch.weight() + (long) PREPARED_VALUE * batch.size() * batch.columns().length,
+                            prepared));
+                    awaitRoom();
+                }
+            }
+        }
+
+        private synchronized void add(Piece<T> piece) {
+            queue.add(piece);
+            queued += piece.weight();
+            // Small jobs wake the consumer once, when they end.
+            if (work.size() == 1 || queued > QUEUE_WEIGHT) {
+                notifyAll();
+            }
+        }
+
+        private synchronized void awaitRoom() throws InterruptedException {
+            if (queued <= QUEUE_WEIGHT) {
+                return;
+            }
+            busy.decrementAndGet();
+            try {
+                while (queued > QUEUE_WEIGHT / 2 && !closed) {
+                    wait();
+                }
+            } finally {
+                busy.incrementAndGet();
+            }
+        }
+
+        private boolean ended;
+
+        private synchronized void end() {
+            ended = true;
+            notifyAll();
+        }
+
+        private synchronized void wake() {
+            notifyAll();
+        }
+
+        /** The next piece, or null once the job is done. */
+        private synchronized @Nullable Piece<T> take() throws IOException {
+            stop.check();
+            while (queue.isEmpty() && !ended) {
+                try {
+                    wait(100);
+                } catch (InterruptedException e) {
+                    Thread.currentThread().interrupt();
+                    throw new InterruptedIOException("Interrupted");
+                }
+                stop.check();
+            }
+            Piece<T> piece = queue.poll();
+            if (piece == null && !finished) {
+                throw new IOException("A worker ran out of memory");
+            }
+            queued -= piece == null ? 0 : piece.weight();
+            if (queued <= QUEUE_WEIGHT / 2) {
+                notifyAll();
+            }
+            return piece;
+        }
+    }
+}

@@ -1,0 +1,115 @@
+package io.parquetfileset.scan;
+
+import io.parquetfileset.parquet.Footer;
+import io.parquetfileset.schema.ColumnType.StructType;
+import io.parquetfileset.storage.StopSignal;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A run, ready to read: its schema, and its files cut into work units. */
+public final class Plan {
+    /** Which row groups of a file a run covers. */
+    public interface Coverage {
+        Coverage ALL = file -> new Part(file, 0, file.groups().size());
+
+        /** Null for none. */
+        @Nullable
+        Part of(Inspected file);
+    }
+
+    private final Query query;
+    final Inspector inspector;
+    private final List<Inspected> files;
+    private final RunSchema schema;
+    private final List<List<Part>> units = new ArrayList<>();
+
+    /** {@code known} and {@code fixed} are as for {@link RunSchema}. */
+    public Plan(Listing listing, Query query, StructType known, boolean fixed, Coverage coverage, StopSignal stop)
+            throws IOException {
+        this.query = query;
+        inspector = new Inspector(query.options());
+        files = inspector.inspect(listing.files(), query.threads(), stop);
+        schema = new RunSchema(files, listing.pathTypes(), known, fixed, query);
+        cut(coverage);
+    }
+
+    public static Plan of(Listing listing, Query query, StopSignal stop) throws IOException {
+        return new Plan(listing, query, StructType.EMPTY, false, Coverage.ALL, stop);
+    }
+
+    public RunSchema schema() {
+        return schema;
+    }
+
+    public Query query() {
+        return query;
+    }
+
+    public List<Inspected> files() {
+        return files;
+    }
+
+    /** Each is some parts in file order. An empty file that is not ignored has a unit of its own. */
+    public List<List<Part>> units() {
+        return units;
+    }
+
+    private void cut(Coverage coverage) {
+        long bytes = 0;
+        int withRows = 0;
+        boolean open = false;
+        for (Inspected file : files) {
+            Part covered = coverage.of(file);
+            if (covered == null) {
+                continue;
+            }
+            boolean alone = covered.empty() && !query.ignoreEmptyFiles();
+            for (Part part : split(covered)) {
+                long size = size(part);
+                int counts = part.inspected().rows() > 0 ? 1 : 0;
+                if (!open
+                        || alone
+                        || (counts > 0
+                                && withRows > 0
+                                && (size > query.unitBytes() - bytes || withRows == query.maxFiles()))) {
+                    units.add(new ArrayList<>());
+                    bytes = 0;
+                    withRows = 0;
+                }
+                units.getLast().add(part);
+                bytes += size;
+                withRows += counts;
+                open = !alone;
+            }
+        }
+    }
+
+    private static long size(Part part) {
+        return part.inspected().rows() == 0
+                ? 0
+                : part.wholeFile()
+                        ? part.file().entry().size()
+                        : part.inspected().groups().subList(part.firstGroup(), part.endGroup()).stream()
+                                .mapToLong(Footer.Group::bytes)
+                                .sum();
+    }
+
+    private List<Part> split(Part whole) {
+        List<Part> parts = new ArrayList<>();
+        int first = whole.firstGroup();
+        long bytes = 0;
+        for (int group = first; group < whole.endGroup(); group++) {
+            long size = whole.inspected().groups().get(group).bytes();
+            if (group > first && size > query.unitBytes() - bytes) {
+                parts.add(new Part(whole.inspected(), first, group));
+                first = group;
+                bytes = 0;
+            }
+            bytes += size;
+        }
+        parts.add(new Part(whole.inspected(), first, whole.endGroup()));
+        return parts;
+    }
+}

@@ -1,0 +1,46 @@
+package io.parquetfileset.scan;
+
+import io.parquetfileset.filter.RowFilter;
+import io.parquetfileset.parquet.ReadOptions;
+import java.util.List;
+
+/**
+ * What to read from the files, and how.
+ *
+ * @param columns empty for all
+ * @param maxFiles for one work unit
+ */
+public record Query(
+        List<String> columns,
+        RowFilter filter,
+        ReadOptions options,
+        Presentation presentation,
+        boolean ignoreEmptyFiles,
+        long unitBytes,
+        int maxFiles,
+        int threads) {
+    /** Every stored value as it is, in one work unit. */
+    public static Query everything(int threads) {
+        return new Query(
+                List.of(),
+                RowFilter.NONE,
+                ReadOptions.DEFAULT,
+                Presentation.EXACT,
+                true,
+                Long.MAX_VALUE,
+                Integer.MAX_VALUE,
+                threads);
+    }
+
+    public Query narrowed(List<String> otherColumns, RowFilter more) {
+        return new Query(
+                columns.isEmpty() ? otherColumns : columns,
+                filter.and(more),
+                options,
+                presentation,
+                ignoreEmptyFiles,
+                unitBytes,
+                maxFiles,
+                threads);
+    }
+}

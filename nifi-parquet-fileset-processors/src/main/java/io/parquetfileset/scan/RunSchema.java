@@ -1,0 +1,207 @@
+package io.parquetfileset.scan;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.parquetfileset.filter.BoundFilter;
+import io.parquetfileset.filter.RowFilter;
+import io.parquetfileset.pattern.PathFacts;
+import io.parquetfileset.rows.Cast;
+import io.parquetfileset.rows.Fitting;
+import io.parquetfileset.rows.UnfitException;
+import io.parquetfileset.rows.Vector;
+import io.parquetfileset.schema.Column;
+import io.parquetfileset.schema.ColumnType;
+import io.parquetfileset.schema.ColumnType.NullType;
+import io.parquetfileset.schema.ColumnType.StructType;
+import io.parquetfileset.schema.ColumnType.TimestampType;
+import io.parquetfileset.schema.FileSetException;
+import io.parquetfileset.schema.Names;
+import io.parquetfileset.schema.SchemaMerger;
+import io.parquetfileset.schema.Unit;
+import io.parquetfileset.schema.Widening;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** The columns of a run: merged over its files, with those of the path, and narrowed to what the query needs. */
+public final class RunSchema {
+    static final String ROW_NUMBER = "_row_number";
+    private static final List<Column> FILE_COLUMNS = List.of(
+            new Column("_file_path", ColumnType.STRING),
+            new Column("_file_size", ColumnType.INT64),
+            new Column("_file_modified", new TimestampType(Unit.MILLIS, true)),
+            new Column(ROW_NUMBER, ColumnType.INT64));
+
+    /** For each needed column: its index in a file's schema, if it is there, and the cast from that type. */
+    record Mapping(StructType stored, int[] sources, Cast[] casts) {}
+
+    /** The columns that are output, then those that only the filter reads. */
+    final StructType needed;
+
+    final BoundFilter filter;
+    final Cast[] presented;
+    final ZoneId zone;
+    private final StructType merged;
+    private final Names names;
+    private final StructType output;
+    private final List<String> partitionColumns = new ArrayList<>();
+    private volatile @Nullable Mapping last;
+
+    /** {@code known} holds columns from an earlier look at the whole set; if {@code fixed}, the files add nothing to it. */
+    RunSchema(List<Inspected> files, Map<String, ColumnType> pathTypes, StructType known, boolean fixed, Query query) {
+        zone = query.options().zone();
+        SchemaMerger merger = new SchemaMerger();
+        merger.add(known, "the other files");
+        Set<StructType> seen = Collections.newSetFromMap(new IdentityHashMap<>());
+        // A file without rows has no say in a type, but it can still name the columns of an empty set.
+        boolean anyRows = files.stream().anyMatch(file -> file.rows() > 0);
+        for (Inspected file : files) {
+            if (!fixed && (file.rows() > 0 || !anyRows) && seen.add(file.schema())) {
+                merger.add(file.schema(), file.file().label());
+            }
+        }
+        merged = withPathColumns(merger.schema(), files, pathTypes, fixed);
+        List<Column> all = new ArrayList<>(merged.columns());
+        Names own = new Names(merged);
+        FILE_COLUMNS.stream().filter(column -> own.exactly(column.name()) < 0).forEach(all::add);
+        StructType available = new StructType(all);
+        names = new Names(available);
+        boolean nothingToRead = !anyRows && known.size() == 0;
+        RowFilter rowFilter = nothingToRead ? RowFilter.NONE : query.filter();
+        int[] chosen = query.columns().isEmpty() || nothingToRead
+                ? IntStream.range(0, merged.size()).toArray()
+                : query.columns().stream()
+                        .mapToInt(name -> names.require(name, "Columns"))
+                        .distinct()
+                        .toArray();
+        needed = available.select(IntStream.concat(Arrays.stream(chosen), Arrays.stream(rowFilter.columns(available)))
+                .distinct()
+                .toArray());
+        if (!nothingToRead) {
+            needed.names().forEach(merger::requireAgreement);
+        }
+        filter = rowFilter.bind(needed, zone);
+        output = (StructType) query.presentation().type(available.select(chosen));
+        presented = Arrays.stream(chosen)
+                .mapToObj(index -> query.presentation().cast(available.type(index), zone))
+                .toArray(Cast[]::new);
+    }
+
+    /** A stored column's type stands; else the declared one, else the one that the writer recorded, else the inferred. */
+    private StructType withPathColumns(
+            StructType stored, List<Inspected> files, Map<String, ColumnType> inferred, boolean fixed) {
+        Map<String, PathFacts.Value> given = new LinkedHashMap<>();
+        Map<String, ColumnType> recorded = new HashMap<>();
+        StructType lastRecorded = StructType.EMPTY;
+        for (Inspected file : files) {
+            file.file()
+                    .facts()
+                    .values()
+                    .forEach(value -> given.merge(
+                            Names.fold(value.column()),
+                            value,
+                            (first, later) -> first.declared() == null && later.declared() != null ? later : first));
+            if (!file.partitionColumns().equals(lastRecorded)) {
+                lastRecorded = file.partitionColumns();
+                lastRecorded
+                        .columns()
+                        .forEach(column -> recorded.merge(
+                                Names.fold(column.name()),
+                                column.type(),
+                                (a, b) -> requireNonNullElse(Widening.common(a, b), ColumnType.STRING)));
+            }
+        }
+        List<Column> columns = new ArrayList<>(stored.columns());
+        Names storedNames = new Names(stored);
+        given.forEach((folded, value) -> {
+            int index = storedNames.find(value.column());
+            ColumnType type = value.declared() != null
+                    ? value.declared()
+                    : recorded.getOrDefault(folded, inferred.getOrDefault(value.column(), ColumnType.STRING));
+            if (index < 0 && !fixed) {
+                columns.add(new Column(value.column(), type));
+            }
+            if (index >= 0 && stored.type(index) instanceof NullType) {
+                columns.set(index, new Column(stored.name(index), type));
+            }
+            if (index >= 0 || !fixed) {
+                partitionColumns.add(index < 0 ? value.column() : stored.name(index));
+            }
+        });
+        return new StructType(columns);
+    }
+
+    /** What the rows of the run look like. */
+    public StructType output() {
+        return output;
+    }
+
+    /** Every column of the files and their paths, as stored. */
+    public StructType merged() {
+        return merged;
+    }
+
+    public List<String> partitionColumns() {
+        return partitionColumns;
+    }
+
+    Mapping mapping(StructType stored) {
+        Mapping known = last;
+        if (known != null && known.stored().equals(stored)) {
+            return known;
+        }
+        Names storedNames = new Names(stored);
+        int[] sources = needed.names().stream()
+                .mapToInt(name -> storedNames.counterpart(name, names))
+                .toArray();
+        Cast[] casts = new Cast[sources.length];
+        Arrays.setAll(
+                casts, i -> sources[i] < 0 ? Cast.NONE : Cast.between(stored.type(sources[i]), needed.type(i), zone));
+        Mapping mapping = new Mapping(stored, sources, casts);
+        last = mapping;
+        return mapping;
+    }
+
+    /** The one value of a needed column that the file does not store: from its path, about the file, or null. */
+    Vector constant(int column, DataFile file) {
+        String name = needed.name(column);
+        Object value = names.exactly(name) < merged.size()
+                ? pathValue(name, file)
+                : switch (name) {
+                    case "_file_path" -> file.uri();
+                    case "_file_size" -> file.entry().size();
+                    default -> Instant.ofEpochMilli(file.entry().modified());
+                };
+        try {
+            Vector vector = Fitting.single(needed.type(column), value, zone);
+            vector.values().share();
+            return vector;
+        } catch (UnfitException e) {
+            throw new FileSetException("Its path gives %s. Rename the folder, or declare another type in File Filter."
+                    .formatted(e.in(name).getMessage()));
+        }
+    }
+
+    private static @Nullable String pathValue(String name, DataFile file) {
+        for (PathFacts.Value value : file.facts().values()) {
+            if (value.column().equalsIgnoreCase(name)) {
+                return value.text();
+            }
+        }
+        return null;
+    }
+
+    boolean isRowNumber(int column) {
+        return needed.name(column).equals(ROW_NUMBER) && names.exactly(ROW_NUMBER) >= merged.size();
+    }
+}

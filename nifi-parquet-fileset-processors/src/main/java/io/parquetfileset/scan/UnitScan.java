@@ -1,0 +1,171 @@
+package io.parquetfileset.scan;
+
+import io.parquetfileset.rows.Batch;
+import io.parquetfileset.rows.Rows;
+import io.parquetfileset.schema.ColumnType.StructType;
+import io.parquetfileset.schema.FileSetException;
+import io.parquetfileset.storage.StopSignal;
+import io.parquetfileset.storage.Workers;
+import java.io.IOException;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads one work unit, and sets aside each part that fails. If some of that part's rows are already out, the reading
+ * ends in a {@link StartOver}: discard the output and {@link #map} again.
+ */
+public final class UnitScan implements Rows {
+    public static final class StartOver extends RuntimeException {
+        private static final long serialVersionUID = 1L;
+
+        StartOver() {
+            super(null, null, false, false);
+        }
+    }
+
+    private final Plan plan;
+    private final List<Part> parts;
+    private final long rowLimit;
+    private final StopSignal stop;
+    private final Map<Part, String> failures = new IdentityHashMap<>();
+    private final LongAdder bytesRead = new LongAdder();
+    private @Nullable Part current;
+    private long rows;
+
+    public UnitScan(Plan plan, List<Part> parts, long rowLimit, StopSignal stop) {
+        this.plan = plan;
+        this.parts = parts;
+        this.rowLimit = rowLimit;
+        this.stop = stop;
+        for (Part part : parts) {
+            if (part.inspected().error() != null) {
+                failures.put(part, part.inspected().error());
+            }
+            bytesRead.add(part.firstGroup() == 0 ? part.inspected().bytesRead() : 0);
+        }
+    }
+
+    @Override
+    public StructType schema() {
+        return plan.schema().output();
+    }
+
+    public List<Part> parts() {
+        return parts;
+    }
+
+    public long rows() {
+        return rows;
+    }
+
+    public long bytesRead() {
+        return bytesRead.sum();
+    }
+
+    /** Why the part failed, or null. */
+    public @Nullable String failure(Part part) {
+        return failures.get(part);
+    }
+
+    /** For a caller that needs every row: the cursor's next result, unless any part has failed. */
+    public <T> @Nullable T nextOrFail(Cursor<T> cursor) throws IOException {
+        T next;
+        try {
+            next = failures.isEmpty() ? cursor.next() : null;
+        } catch (StartOver e) {
+            next = null;
+        }
+        if (!failures.isEmpty()) {
+            throw new FileSetException(failures.values().iterator().next());
+        }
+        return next;
+    }
+
+    /** Fails the part whose rows were handed out last, since they could not be used. False if there is none. */
+    public boolean blame(Throwable fault) {
+        return current != null && failures.putIfAbsent(current, Part.explain(current.file(), fault)) == null;
+    }
+
+    /** Whether any row matches. Where none does, the unit has been read to its end. */
+    public boolean hasRows() throws IOException {
+        try (Cursor<Batch> batches = open(batch -> batch, true)) {
+            return batches.next() != null;
+        }
+    }
+
+    @Override
+    public <T> Cursor<T> map(Function<Batch, T> prepare) {
+        if (rowLimit == Long.MAX_VALUE) {
+            return open(prepare, false);
+        }
+        Cursor<Batch> batches = open(batch -> batch, true);
+        return new Cursor<>() {
+            @Override
+            public @Nullable T next() throws IOException {
+                Batch batch = rows < rowLimit ? batches.next() : null;
+                if (batch == null) {
+                    return null;
+                }
+                long over = Math.max(0, rows - rowLimit);
+                rows -= over;
+                return prepare.apply(batch.slice(0, (int) (batch.size() - over)));
+            }
+
+            @Override
+            public void close() {
+                batches.close();
+            }
+        };
+    }
+
+    private <T> Cursor<T> open(Function<Batch, T> prepare, boolean slowStart) {
+        rows = 0;
+        current = null;
+        Pipeline<T> pipeline = new Pipeline<>(
+                plan,
+                parts.stream().filter(part -> !failures.containsKey(part)).toList(),
+                prepare,
+                bytesRead,
+                slowStart,
+                stop);
+        return new Cursor<>() {
+            @Override
+            public @Nullable T next() throws IOException {
+                while (pipeline.next() instanceof Pipeline.Piece<T> piece) {
+                    T prepared = failures.containsKey(piece.part()) ? null : result(piece);
+                    if (prepared != null) {
+                        return prepared;
+                    }
+                }
+                return null;
+            }
+
+            @Override
+            public void close() {
+                pipeline.close();
+            }
+        };
+    }
+
+    @SuppressWarnings("ReferenceEquality") // Parts are told apart by identity, which spares comparing their schemas.
+    private <T> @Nullable T result(Pipeline.Piece<T> piece) {
+        try {
+            piece.prepared().run();
+            T prepared = Workers.result(piece.prepared());
+            current = piece.part();
+            rows += piece.rows();
+            return prepared;
+        } catch (IOException | RuntimeException | OutOfMemoryError | LinkageError fault) {
+            stop.check();
+            failures.put(piece.part(), Part.explain(piece.part().file(), fault));
+            if (piece.part() == current) {
+                throw new StartOver();
+            }
+            return null;
+        }
+    }
+}

@@ -1,0 +1,20 @@
+package io.parquetfileset.storage;
+
+import java.io.IOException;
+
+/** Somewhere that files can be read from. Thread-safe. */
+public interface FileSource {
+    /** Where a path is, for people. It never holds a secret. */
+    String describe(String path);
+
+    /** True where each call is a network request, so that few large reads and many at once are best. */
+    boolean remote();
+
+    /** How many calls are worth having under way at once, given {@code threads} for the work itself. */
+    default int parallelism(int threads) {
+        return remote() ? 64 : threads;
+    }
+
+    /** Opens a file as it was listed. If it has been replaced since, opening or reading fails. */
+    RangeReader open(Entry file) throws IOException;
+}

@@ -1,0 +1,65 @@
+package io.parquetfileset.storage;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.NoSuchFileException;
+import java.util.Collection;
+import java.util.List;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The files below one root. Paths are relative to it, and the empty path is the root itself. A missing file is a
+ * {@link NoSuchFileException} on every store. Thread-safe.
+ */
+public interface Storage extends FileSource {
+
+    @Nullable
+    Entry stat(String path) throws IOException;
+
+    /** The entries of a folder whose names are {@code wanted}, in no order. */
+    List<Entry> list(String folder, Predicate<String> wanted) throws IOException;
+
+    /** As {@link #list}, but a missing folder has no entries. */
+    default List<Entry> listIfPresent(String folder) throws IOException {
+        try {
+            return list(folder, name -> true);
+        } catch (NoSuchFileException e) {
+            return List.of();
+        }
+    }
+
+    /** Creates a file and its folders. It may be visible while it is written, and is durable only after {@link #force}. */
+    OutputStream create(String path) throws IOException;
+
+    /** Makes the contents of files, or the entries of folders, survive a power cut. */
+    void force(Collection<String> paths) throws IOException;
+
+    /** Moves a file to a name that nobody else would choose. It appears whole. */
+    void move(String from, String to) throws IOException;
+
+    /** As {@link #move}, but returns false if {@code to} exists, even when another writer is racing for it. */
+    boolean moveIfAbsent(String from, String to) throws IOException;
+
+    /** Deletes a file; a missing one is no fault. */
+    void delete(String path) throws IOException;
+
+    /** The text of a small file, or null if it is gone. */
+    default @Nullable String readText(Entry file) throws IOException {
+        try (RangeReader reader = open(file)) {
+            byte[] bytes = new byte[Math.toIntExact(file.size())];
+            reader.read(0, bytes, 0, bytes.length);
+            return new String(bytes, UTF_8);
+        } catch (NoSuchFileException e) {
+            return null;
+        }
+    }
+
+    default void writeText(String path, String text) throws IOException {
+        try (OutputStream out = create(path)) {
+            out.write(text.getBytes(UTF_8));
+        }
+    }
+}

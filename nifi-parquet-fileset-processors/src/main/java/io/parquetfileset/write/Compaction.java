@@ -1,0 +1,191 @@
+package io.parquetfileset.write;
+
+import io.parquetfileset.commit.Commit;
+import io.parquetfileset.commit.Ledger;
+import io.parquetfileset.commit.UnfinishedCommitException;
+import io.parquetfileset.parquet.FileLayout;
+import io.parquetfileset.parquet.Footer;
+import io.parquetfileset.parquet.FooterReader;
+import io.parquetfileset.parquet.ParquetInput;
+import io.parquetfileset.parquet.ReadOptions;
+import io.parquetfileset.parquet.WriteOptions;
+import io.parquetfileset.pattern.FileNames;
+import io.parquetfileset.pattern.PathFacts;
+import io.parquetfileset.rows.Batch;
+import io.parquetfileset.rows.Rows;
+import io.parquetfileset.scan.DataFile;
+import io.parquetfileset.scan.Listing;
+import io.parquetfileset.scan.Plan;
+import io.parquetfileset.scan.Query;
+import io.parquetfileset.scan.UnitScan;
+import io.parquetfileset.schema.FileSetException;
+import io.parquetfileset.schema.Names;
+import io.parquetfileset.schema.SchemaMerger;
+import io.parquetfileset.storage.Entry;
+import io.parquetfileset.storage.StopSignal;
+import io.parquetfileset.storage.Storage;
+import io.parquetfileset.storage.Workers;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Merges the small files of each folder in place, a folder to a commit. */
+public final class Compaction {
+    /** {@code errors} has the reason for each folder that was left untouched by a fault. */
+    public record Result(int folders, int filesMerged, int filesWritten, long rows, List<String> errors) {}
+
+    /** Files merge only with those that readers and loads cannot tell from them by path or footer. */
+    private record Kind(@Nullable String load, String pathFacts, List<String> storedPathColumns) {}
+
+    private final Storage storage;
+    private final Ledger ledger;
+    private final WriteOptions options;
+    private final int threads;
+    private final Path spillDirectory;
+    private final StopSignal stop;
+    private final FooterReader footers = new FooterReader(ReadOptions.DEFAULT);
+    private Result result = new Result(0, 0, 0, 0, new ArrayList<>());
+
+    public Compaction(
+            Storage storage, Ledger ledger, WriteOptions options, int threads, Path spillDirectory, StopSignal stop) {
+        this.storage = storage;
+        this.ledger = ledger;
+        this.options = options;
+        this.threads = threads;
+        this.spillDirectory = spillDirectory;
+        this.stop = stop;
+    }
+
+    public Result compact(Listing listing) throws IOException {
+        // A commit that is finished only after its file was merged would bring that file back.
+        ledger.recover(List.of(), true, threads);
+        Map<String, List<DataFile>> byFolder = listing.files().stream()
+                .filter(file -> file.entry().size() > 0)
+                .collect(Collectors.groupingBy(
+                        file -> Entry.parentOf(file.entry().path()), TreeMap::new, Collectors.toList()));
+        for (Map.Entry<String, List<DataFile>> folder : byFolder.entrySet()) {
+            if (folder.getValue().stream().filter(this::small).count() < 2) {
+                continue;
+            }
+            try (FolderLock unused = new FolderLock(storage, stop)) {
+                compact(folder.getKey(), folder.getValue());
+            } catch (UnfinishedCommitException | CancellationException e) {
+                throw e;
+            } catch (IOException | RuntimeException e) {
+                result.errors()
+                        .add("Folder [%s] was left as it is. %s"
+                                .formatted(storage.describe(folder.getKey()), FileSetException.explain(e)));
+            }
+        }
+        return result;
+    }
+
+    private boolean small(DataFile file) {
+        return file.entry().size() < options.fileBytes() / 2;
+    }
+
+    private void compact(String folder, List<DataFile> listed) throws IOException {
+        // Since the listing, a load or another compaction may have replaced files.
+        ledger.recover(List.of(), true, threads);
+        Set<Entry> present = new HashSet<>(storage.listIfPresent(folder));
+        Map<Kind, List<DataFile>> kinds = new ConcurrentHashMap<>();
+        Workers.forEach(
+                listed.stream().filter(file -> present.contains(file.entry())).toList(),
+                storage.parallelism(threads),
+                file -> {
+                    Kind kind = kind(file);
+                    if (small(file)) {
+                        kinds.computeIfAbsent(kind, unused -> Collections.synchronizedList(new ArrayList<>()))
+                                .add(new DataFile(storage, file.entry(), PathFacts.NONE));
+                    }
+                });
+        kinds.values().removeIf(files -> files.size() < 2);
+        if (kinds.isEmpty()) {
+            return;
+        }
+        try (Commit commit = ledger.begin()) {
+            Result total = new Result(
+                    result.folders() + 1, result.filesMerged(), result.filesWritten(), result.rows(), result.errors());
+            for (Map.Entry<Kind, List<DataFile>> kind : kinds.entrySet()) {
+                total = merge(folder, kind.getKey(), kind.getValue(), commit, total);
+            }
+            commit.publish(Map.of(), threads);
+            result = total;
+        }
+    }
+
+    private Kind kind(DataFile file) {
+        stop.check();
+        try (ParquetInput input = new ParquetInput(storage, file.entry(), new LongAdder())) {
+            Footer footer = footers.read(input);
+            if (!footer.fullyUnderstood()) {
+                throw new FileSetException("It has a column type that could not be written back.");
+            }
+            Names stored = new Names(footer.schema());
+
+            return new Kind(
+                    footer.load(),
+                    file.facts().toString(),
+                    file.facts().values().stream()
+                            .map(PathFacts.Value::column)
+                            .filter(name -> stored.find(name) >= 0)
+                            .toList());
+        } catch (IOException | FileSetException e) {
+            throw new FileSetException("Cannot read [" + file.entry().name() + "]", e);
+        }
+    }
+
+    private Result merge(String folder, Kind kind, List<DataFile> files, Commit commit, Result before)
+            throws IOException {
+        files.sort(DataFile.ORDER);
+        Plan plan = Plan.of(Listing.of(files), Query.everything(threads), stop);
+        UnitScan scan = new UnitScan(plan, plan.units().getFirst(), Long.MAX_VALUE, stop);
+        SchemaMerger partitionColumns = new SchemaMerger();
+        plan.files()
+                .forEach(file -> partitionColumns.add(
+                        file.partitionColumns(), file.file().label()));
+        options.requireColumns(
+                new Names(Stream.concat(scan.schema().names().stream(), partitionColumns.schema().names().stream())
+                        .distinct()
+                        .toList()));
+        FileLayout layout = new FileLayout(scan.schema(), options);
+        // A name that all the files share is kept, since a File Filter may depend on it.
+        List<String> names = files.stream()
+                .map(file -> FileNames.withoutSuffix(file.entry().name()))
+                .distinct()
+                .toList();
+        FileStager stager = new FileStager(
+                layout,
+                commit,
+                partitionColumns.schema(),
+                kind.load(),
+                partition -> new FileStager.Destination(folder, names.size() == 1 ? names.getFirst() : "", true),
+                stop);
+        try (RowBuffer buffer = new RowBuffer(layout, options, threads, spillDirectory);
+                Rows.Cursor<Batch> batches = scan.map(batch -> batch)) {
+            while (scan.nextOrFail(batches) instanceof Batch batch) {
+                buffer.add(batch, new int[batch.size()]);
+            }
+            stager.stage(buffer, threads, 1);
+        }
+        files.forEach(file -> commit.delete(file.entry()));
+        return new Result(
+                before.folders(),
+                before.filesMerged() + files.size(),
+                before.filesWritten() + stager.files(),
+                before.rows() + scan.rows(),
+                before.errors());
+    }
+}

@@ -1,0 +1,172 @@
+package io.parquetfileset.write;
+
+import static java.util.Objects.requireNonNull;
+
+import io.parquetfileset.commit.Commit;
+import io.parquetfileset.parquet.EncodedGroup;
+import io.parquetfileset.parquet.FileLayout;
+import io.parquetfileset.parquet.ParquetOutput;
+import io.parquetfileset.pattern.FileNames;
+import io.parquetfileset.rows.MemoryBudget;
+import io.parquetfileset.schema.ColumnType.StructType;
+import io.parquetfileset.storage.Entry;
+import io.parquetfileset.storage.InOrder;
+import io.parquetfileset.storage.StopSignal;
+import io.parquetfileset.storage.Workers;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.IntFunction;
+import org.jspecify.annotations.Nullable;
+
+/** Encodes buffered rows on workers and stages each partition's files in a commit. */
+final class FileStager {
+    /** {@code file} is empty for generated names; {@code taken} if that name is known not to be free. */
+    record Destination(String folder, String file, boolean taken) {}
+
+    private record Encoded(RowBuffer.Block block, List<EncodedGroup> groups) {}
+
+    private final FileLayout layout;
+    private final Commit commit;
+    private final Map<String, String> footerEntries;
+    private final IntFunction<Destination> destinations;
+    private final StopSignal stop;
+    private final BitSet partitions = new BitSet();
+    private final AtomicInteger files = new AtomicInteger();
+    private @Nullable PartitionFiles large;
+
+    FileStager(
+            FileLayout layout,
+            Commit commit,
+            StructType partitionColumns,
+            @Nullable String load,
+            IntFunction<Destination> destinations,
+            StopSignal stop) {
+        this.layout = layout;
+        this.commit = commit;
+        this.destinations = destinations;
+        this.stop = stop;
+        footerEntries = ParquetOutput.entries(commit.id(), partitionColumns, load);
+    }
+
+    /** The numbers of the partitions that got files. */
+    BitSet partitions() {
+        return partitions;
+    }
+
+    int files() {
+        return files.get();
+    }
+
+    void stage(RowBuffer buffer, int threads, int parallelism) throws IOException {
+        try (InOrder<List<Encoded>> encoding = new InOrder<>(threads + 1, this::append)) {
+            buffer.drain(stop, (parcel, last) -> {
+                parcel.blocks().forEach(block -> partitions.set(block.partition()));
+                MemoryBudget.Lease lease = MemoryBudget.ENCODING.reserve(2 * parcel.weight());
+                Callable<List<Encoded>> task = () -> encode(parcel, parallelism);
+                if (last) {
+                    encoding.finishWith(task, lease::close);
+                } else {
+                    encoding.submit(task, lease::close);
+                }
+            });
+        } finally {
+            if (large != null) {
+                large.close();
+            }
+        }
+    }
+
+    /** Writes the partitions that are whole in the parcel, and returns the pieces of the others. */
+    private List<Encoded> encode(RowBuffer.Parcel parcel, int parallelism) throws IOException {
+        List<Encoded> pieces = new ArrayList<>();
+        List<RowBuffer.Block> whole = new ArrayList<>();
+        for (RowBuffer.Block block : parcel.blocks()) {
+            if (block.first() && block.last()) {
+                whole.add(block);
+            } else {
+                pieces.add(new Encoded(block, encode(parcel, block)));
+            }
+        }
+        Workers.forEach(whole, parallelism, block -> {
+            try (PartitionFiles small = new PartitionFiles(block.partition())) {
+                small.write(encode(parcel, block));
+                small.finish();
+            }
+        });
+        return pieces;
+    }
+
+    private List<EncodedGroup> encode(RowBuffer.Parcel parcel, RowBuffer.Block block) throws IOException {
+        stop.check();
+        return EncodedGroup.encode(
+                layout, List.of(RowCodec.read(layout.schema(), parcel.data().array(), block.start(), block.rows())));
+    }
+
+    private void append(List<Encoded> pieces) throws IOException {
+        for (Encoded piece : pieces) {
+            if (piece.block().first()) {
+                large = new PartitionFiles(piece.block().partition());
+            }
+            requireNonNull(large).write(piece.groups());
+            if (piece.block().last()) {
+                large.finish();
+            }
+        }
+    }
+
+    /** One partition's files, of which one is open at a time. */
+    private final class PartitionFiles implements Closeable {
+        private final Destination destination;
+        private boolean nameUsed;
+        private @Nullable OutputStream stream;
+        private @Nullable ParquetOutput output;
+
+        PartitionFiles(int partition) {
+            destination = destinations.apply(partition);
+            nameUsed = destination.taken() || destination.file().isEmpty();
+        }
+
+        void write(List<EncodedGroup> groups) throws IOException {
+            for (EncodedGroup group : groups) {
+                if (output != null && !output.hasRoomFor(group)) {
+                    finish();
+                }
+                if (output == null) {
+                    stream = commit.stage(
+                            nameUsed ? null : Entry.join(destination.folder(), destination.file()),
+                            number -> Entry.join(
+                                    destination.folder(),
+                                    destination.file().isEmpty()
+                                            ? "part-" + commit.id() + "-" + number + ".parquet"
+                                            : FileNames.withSuffix(destination.file(), commit.id(), number)));
+                    nameUsed = true;
+                    files.incrementAndGet();
+                    output = new ParquetOutput(layout, stream);
+                }
+                output.write(group);
+            }
+        }
+
+        void finish() throws IOException {
+            requireNonNull(output).finish(footerEntries);
+            output = null;
+            close();
+        }
+
+        @Override
+        public void close() throws IOException {
+            OutputStream open = stream;
+            stream = null;
+            if (open != null) {
+                open.close();
+            }
+        }
+    }
+}

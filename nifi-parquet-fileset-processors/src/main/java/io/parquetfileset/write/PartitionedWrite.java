@@ -1,0 +1,181 @@
+package io.parquetfileset.write;
+
+import io.parquetfileset.commit.Commit;
+import io.parquetfileset.commit.Ledger;
+import io.parquetfileset.commit.UnfinishedCommitException;
+import io.parquetfileset.pattern.PathRenderer;
+import io.parquetfileset.schema.ColumnType.StructType;
+import io.parquetfileset.schema.FileSetException;
+import io.parquetfileset.storage.StopSignal;
+import io.parquetfileset.storage.Storage;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CancellationException;
+
+/** Writes some inputs to one target in one commit. An input is written whole, or not at all. */
+public final class PartitionedWrite {
+    public sealed interface Outcome {}
+
+    public record Written(long rows) implements Outcome {}
+
+    public record Failed(String reason) implements Outcome {}
+
+    /** The commit had no room for the input, which should be offered again. */
+    public record Deferred() implements Outcome {}
+
+    /** {@code folders} are those that got files. */
+    public record Result(Map<Input, Outcome> outcomes, int files, List<String> folders) {}
+
+    private final Storage storage;
+    private final Ledger ledger;
+    private final TargetSchema target;
+    private final WriteSettings settings;
+    private final StopSignal stop;
+    private final Map<Input, Outcome> outcomes = new HashMap<>();
+    private final List<String> folders = new ArrayList<>();
+    private int files;
+
+    public PartitionedWrite(
+            Storage storage, Ledger ledger, TargetSchema target, WriteSettings settings, StopSignal stop) {
+        this.storage = storage;
+        this.ledger = ledger;
+        this.target = target;
+        this.settings = settings;
+        this.stop = stop;
+    }
+
+    /**
+     * May be called once. After an {@link UnfinishedCommitException} the inputs must be retried; after any other
+     * exception, this call has written none of them.
+     */
+    public Result write(List<? extends Input> inputs) throws IOException {
+        boolean appending = settings.mode() == WriteSettings.Mode.APPEND;
+        try (FolderLock unused = appending ? null : new FolderLock(storage, stop)) {
+            Map<String, Long> earlier =
+                    ledger.recover(inputs.stream().map(Input::key).toList(), !appending, settings.threads());
+            List<Input> fresh = new ArrayList<>();
+            for (Input input : inputs) {
+                if (earlier.get(input.key()) instanceof Long rows) {
+                    outcomes.put(input, new Written(rows));
+                    findInvalidAgain(input);
+                } else {
+                    fresh.add(input);
+                }
+            }
+            try {
+                boolean done = fresh.isEmpty();
+                while (!done) {
+                    done = attempt(fresh);
+                }
+            } catch (UnfinishedCommitException | CancellationException e) {
+                throw e;
+            } catch (IOException | RuntimeException e) {
+                Failed failed = new Failed(
+                        "Cannot write to [%s]: %s".formatted(storage.describe(""), FileSetException.explain(e)));
+                fresh.forEach(
+                        input -> outcomes.merge(input, failed, (own, common) -> own instanceof Failed ? own : common));
+            }
+        }
+        return new Result(outcomes, files, folders);
+    }
+
+    /** The invalid rows of an input that is already written were lost with its session. */
+    private void findInvalidAgain(Input input) throws IOException {
+        if (input.routesInvalid()) {
+            StructType fixed = target.load();
+            try (Pass pass = new Pass(storage, settings, fixed, fixed, stop)) {
+                pass.read(input, false);
+            }
+        }
+    }
+
+    /** False if another writer changed the schema meanwhile. */
+    private boolean attempt(List<Input> inputs) throws IOException {
+        StructType fixed = target.load();
+        StructType schema = fixed;
+        List<Input> live = new ArrayList<>(inputs);
+        while (true) {
+            try (Pass pass = new Pass(storage, settings, fixed, schema, stop)) {
+                boolean allRead = readAll(pass, live);
+                if (!allRead && !schema.equals(fixed)) {
+                    // The schema that this pass began with may owe something to an input that has now failed.
+                    schema = fixed;
+                } else if (pass.spoiled()) {
+                    schema = pass.schema();
+                } else {
+                    return !(pass.sheet() instanceof Pass.Sheet sheet) || commit(sheet, live);
+                }
+            }
+        }
+    }
+
+    /** Removes from {@code live} the inputs that cannot be written, and says whether there were none. */
+    private boolean readAll(Pass pass, List<Input> live) {
+        List<Input> kept = new ArrayList<>();
+        boolean full = false;
+        for (Input input : live) {
+            Outcome outcome = new Deferred();
+            try {
+                outcome = full ? outcome : new Written(pass.read(input, true));
+            } catch (CancellationException e) {
+                throw e;
+            } catch (IOException | RuntimeException e) {
+                // A Record Reader wraps the stop in its own exceptions.
+                stop.check();
+                full = e instanceof Partitions.TooMany;
+                outcome = full && !input.equals(live.getFirst()) ? outcome : new Failed(FileSetException.explain(e));
+            }
+            outcomes.put(input, outcome);
+            if (outcome instanceof Written) {
+                kept.add(input);
+            }
+        }
+        return !live.retainAll(new HashSet<>(kept));
+    }
+
+    private boolean commit(Pass.Sheet sheet, List<Input> inputs) throws IOException {
+        if (!(SchemaEvolution.typed(sheet.schema) instanceof StructType typed)) {
+            throw new FileSetException(
+                    "Every value is null, so no column has a type yet. Give the Record Reader a schema.");
+        }
+        if (!target.extend(typed)) {
+            return false;
+        }
+        try (Commit commit = ledger.begin()) {
+            FileStager stager = new FileStager(
+                    sheet.layout,
+                    commit,
+                    sheet.partitionColumns,
+                    settings.load(),
+                    partition -> {
+                        PathRenderer.Place place = sheet.partitions.place(partition);
+                        return new FileStager.Destination(
+                                place.folder(),
+                                place.file(),
+                                sheet.partitions.existing(partition).stream()
+                                        .anyMatch(file -> file.name().equals(place.file())));
+                    },
+                    stop);
+            stager.stage(sheet.buffer, settings.threads(), storage.parallelism(1));
+            stager.partitions().stream()
+                    .forEach(partition -> sheet.partitions.existing(partition).forEach(commit::delete));
+            Map<String, Long> rows = new HashMap<>();
+            for (Input input : inputs) {
+                if (outcomes.get(input) instanceof Written written) {
+                    rows.put(input.key(), written.rows());
+                }
+            }
+            commit.publish(rows, settings.threads());
+            files = stager.files();
+            stager.partitions().stream()
+                    .mapToObj(partition -> sheet.partitions.place(partition).folder())
+                    .distinct()
+                    .forEach(folders::add);
+        }
+        return true;
+    }
+}

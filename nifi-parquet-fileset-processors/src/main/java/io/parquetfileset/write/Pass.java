@@ -1,0 +1,157 @@
+package io.parquetfileset.write;
+
+import io.parquetfileset.parquet.FileLayout;
+import io.parquetfileset.pattern.PathRenderer;
+import io.parquetfileset.schema.ColumnType.NullType;
+import io.parquetfileset.schema.ColumnType.StructType;
+import io.parquetfileset.schema.Names;
+import io.parquetfileset.storage.StopSignal;
+import io.parquetfileset.storage.Storage;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One reading of a commit's inputs. Buffered rows cannot be taken back or retyped, so if an input fails or widens the
+ * schema after rows were buffered, the pass is spoiled: it goes on only to learn the rest, and another one follows.
+ */
+final class Pass implements Closeable {
+    /** Everything that depends on the schema. */
+    final class Sheet {
+        final StructType schema;
+        final StructType partitionColumns;
+        final FileLayout layout;
+        final Partitions partitions;
+        final RowBuffer buffer;
+        private final int[] stored;
+
+        private Sheet(StructType schema) {
+            this.schema = schema;
+            PathRenderer renderer = settings.template().bind(schema, settings.zone());
+            int[] typed = IntStream.range(0, schema.size())
+                    .filter(i -> !(schema.type(i) instanceof NullType))
+                    .toArray();
+            int[] notInFolders = Arrays.stream(typed)
+                    .filter(i -> !renderer.heldByFolders().contains(i))
+                    .toArray();
+            // A file needs at least one column to have rows.
+            stored = settings.keepPartitionColumns() || notInFolders.length == 0 ? typed : notInFolders;
+            partitionColumns = schema.select(Arrays.stream(typed)
+                    .filter(renderer.heldByFolders()::contains)
+                    .toArray());
+            layout = new FileLayout(schema.select(stored), settings.options());
+            partitions = new Partitions(renderer, storage, settings, stop);
+            buffer = new RowBuffer(layout, settings.options(), settings.threads(), settings.spillDirectory());
+        }
+    }
+
+    private final Storage storage;
+    private final WriteSettings settings;
+    private final StructType fixed;
+    private final StopSignal stop;
+    private StructType schema;
+    private @Nullable Sheet sheet;
+    private boolean spoiled;
+
+    /** {@code schema} is {@code fixed}, or what an earlier pass grew it to. */
+    Pass(Storage storage, WriteSettings settings, StructType fixed, StructType schema, StopSignal stop) {
+        this.storage = storage;
+        this.settings = settings;
+        this.fixed = fixed;
+        this.schema = schema;
+        this.stop = stop;
+    }
+
+    StructType schema() {
+        return schema;
+    }
+
+    boolean spoiled() {
+        return spoiled;
+    }
+
+    /** Null if there are no rows to write. */
+    @Nullable
+    Sheet sheet() {
+        return sheet == null || sheet.buffer.isEmpty() ? null : sheet;
+    }
+
+    /** Returns the number of rows accepted. Unless {@code keep}, the input is read only for its invalid rows. */
+    long read(Input input, boolean keep) throws IOException {
+        StructType before = schema;
+        long accepted = 0;
+        boolean complete = false;
+        try (Input.Reader reader = input.open()) {
+            StructType incoming = null;
+            RowFitter fitter = null;
+            long seen = 0;
+            for (Input.Chunk chunk = reader.next(); chunk != null; chunk = reader.next()) {
+                stop.check();
+                if (fitter == null || !chunk.schema().equals(incoming)) {
+                    incoming = chunk.schema();
+                    // Outside the first chunk, rows were judged against a narrower schema.
+                    StructType grown = grow(before, incoming);
+                    spoiled |= seen > 0 && !grown.equals(schema);
+                    schema = grown;
+                    fitter = new RowFitter(input, incoming, schema, settings);
+                }
+                accepted += add(chunk, fitter, seen, keep);
+                seen += chunk.size();
+            }
+            complete = true;
+        } finally {
+            if (!complete) {
+                schema = before;
+                spoiled |= accepted > 0;
+            }
+        }
+        return accepted;
+    }
+
+    private StructType grow(StructType base, StructType given) {
+        StructType incoming = SchemaEvolution.forTemplate(given, settings.template());
+        StructType grown = SchemaEvolution.withUntyped(
+                SchemaEvolution.extend(fixed, base, incoming, settings.newColumns(), ""),
+                incoming,
+                settings.template());
+        Names known = new Names(grown);
+        settings.options()
+                .requireColumns(new Names(Stream.concat(
+                                grown.names().stream(),
+                                incoming.names().stream().filter(name -> known.find(name) < 0))
+                        .toList()));
+        return grown;
+    }
+
+    private int add(Input.Chunk chunk, RowFitter fitter, long seen, boolean keep) throws IOException {
+        if (sheet == null || !sheet.schema.equals(schema)) {
+            spoiled |= sheet() != null;
+            close();
+            sheet = new Sheet(schema);
+        }
+        RowFitter.Fitted fitted = fitter.fit(chunk, seen);
+        int[] rows = fitted.rows();
+        int[] partitions = sheet.partitions.assign(
+                fitted.batch(), (row, reason) -> fitter.reject(chunk, rows == null ? row : rows[row], seen, reason));
+        int accepted = 0;
+        for (int partition : partitions) {
+            accepted += partition == Partitions.NONE ? 0 : 1;
+        }
+        if (keep && !spoiled && accepted > 0) {
+            sheet.buffer.add(fitted.batch().select(sheet.stored), partitions);
+        }
+        return accepted;
+    }
+
+    @Override
+    public void close() throws IOException {
+        Sheet open = sheet;
+        sheet = null;
+        if (open != null) {
+            open.buffer.close();
+        }
+    }
+}

@@ -1,0 +1,112 @@
+package io.parquetfileset.write;
+
+import io.parquetfileset.rows.Batch;
+import io.parquetfileset.rows.Cast;
+import io.parquetfileset.rows.Fitting;
+import io.parquetfileset.rows.UnfitException;
+import io.parquetfileset.rows.Vector;
+import io.parquetfileset.schema.ColumnType.StructType;
+import io.parquetfileset.schema.FileSetException;
+import io.parquetfileset.schema.Names;
+import java.io.IOException;
+import java.time.ZoneId;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Fits the chunks of one input to one target schema, and turns away the rows that do not fit. */
+final class RowFitter {
+    /** {@code rows} has, for each row of the batch, its index in the chunk; null if none was left out. */
+    record Fitted(Batch batch, int @Nullable [] rows) {}
+
+    private final Input input;
+    private final StructType from;
+    private final StructType to;
+    private final ZoneId zone;
+    private final Fitting fitting;
+    private final int[] sources;
+    private final Cast[] casts;
+
+    RowFitter(Input input, StructType from, StructType to, WriteSettings settings) {
+        this.input = input;
+        this.from = from;
+        this.to = to;
+        zone = settings.zone();
+        fitting = new Fitting(zone, settings.newColumns() == WriteSettings.NewColumns.IGNORE);
+        Names given = new Names(from);
+        Names wanted = new Names(to);
+        sources = to.names().stream()
+                .mapToInt(name -> given.counterpart(name, wanted))
+                .toArray();
+        casts = new Cast[sources.length];
+        Arrays.setAll(casts, i -> sources[i] < 0 ? Cast.NONE : Cast.between(from.type(sources[i]), to.type(i), zone));
+    }
+
+    /** {@code before} is the number of the input's rows that precede the chunk. */
+    Fitted fit(Input.Chunk chunk, long before) throws IOException {
+        if (chunk instanceof Input.Vectors vectors) {
+            try {
+                Vector[] columns = new Vector[sources.length];
+                Arrays.setAll(
+                        columns,
+                        i -> sources[i] < 0
+                                ? Vector.nulls(to.type(i), chunk.size())
+                                : casts[i].apply(vectors.batch().column(sources[i])));
+                return new Fitted(new Batch(columns, chunk.size()), null);
+            } catch (UnfitException someRowDoesNotFit) {
+                return rowByRow(chunk, before);
+            }
+        }
+        return rowByRow(chunk, before);
+    }
+
+    private Fitted rowByRow(Input.Chunk chunk, long before) throws IOException {
+        Vector[] columns = to.columns().stream()
+                .map(column -> Vector.empty(column.type(), chunk.size()))
+                .toArray(Vector[]::new);
+        int[] kept = new int[chunk.size()];
+        int count = 0;
+        for (int row = 0; row < chunk.size(); row++) {
+            try {
+                add(chunk.row(row), columns);
+                kept[count++] = row;
+            } catch (UnfitException e) {
+                for (Vector column : columns) {
+                    column.truncate(count);
+                }
+                reject(chunk, row, before, e);
+            }
+        }
+        return new Fitted(new Batch(columns, count), kept);
+    }
+
+    private void add(@Nullable Object[] values, Vector[] columns) {
+        if (values.length > from.size()) {
+            throw new UnfitException("it has more values than there are columns; check the separator and the quotes");
+        }
+        for (int i = 0; i < columns.length; i++) {
+            try {
+                fitting.add(to.type(i), columns[i], sources[i] < 0 ? null : values[sources[i]]);
+            } catch (UnfitException e) {
+                throw e.in(to.name(i));
+            }
+        }
+    }
+
+    void reject(Input.Chunk chunk, int row, long before, UnfitException reason) throws IOException {
+        long number = before + row + 1;
+        if (!input.routesInvalid()) {
+            throw new FileSetException("Record %d is invalid: %s. Mend it, or set Invalid Records to Route."
+                    .formatted(number, reason.getMessage()));
+        }
+        Map<String, @Nullable Object> line = new LinkedHashMap<>();
+        @Nullable Object[] values = chunk.row(row);
+        for (int i = 0; i < values.length; i++) {
+            line.put(i < from.size() ? from.name(i) : "_extra", values[i]);
+        }
+        line.put("_record_number", number);
+        line.put("_error", reason.getMessage());
+        input.reject(Fitting.text(line));
+    }
+}

@@ -1,0 +1,128 @@
+package io.parquetfileset.write;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.parquetfileset.pattern.PathTemplate;
+import io.parquetfileset.schema.Column;
+import io.parquetfileset.schema.ColumnType;
+import io.parquetfileset.schema.ColumnType.ListType;
+import io.parquetfileset.schema.ColumnType.MapType;
+import io.parquetfileset.schema.ColumnType.NullType;
+import io.parquetfileset.schema.ColumnType.StructType;
+import io.parquetfileset.schema.FileSetException;
+import io.parquetfileset.schema.Names;
+import io.parquetfileset.schema.Widening;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** How a target's schema grows with its input. A type that the target already has never changes. */
+final class SchemaEvolution {
+    private SchemaEvolution() {}
+
+    /** {@code current} is {@code fixed} plus what this commit has added, which may still widen. */
+    static StructType extend(
+            StructType fixed, StructType current, StructType incoming, WriteSettings.NewColumns policy, String path) {
+        List<Column> columns = new ArrayList<>(current.columns());
+        Names known = new Names(current);
+        Names given = new Names(incoming);
+        for (Column column : incoming.columns()) {
+            int index = known.counterpart(column.name(), given);
+            if (index >= 0) {
+                columns.set(
+                        index,
+                        new Column(
+                                current.name(index),
+                                extend(
+                                        index < fixed.size() ? fixed.type(index) : ColumnType.NULL,
+                                        current.type(index),
+                                        column.type(),
+                                        policy,
+                                        path + column.name() + ".")));
+            } else if (typed(column.type()) instanceof ColumnType type) {
+                boolean guarded = fixed.size() > 0;
+                if (guarded && policy == WriteSettings.NewColumns.FAIL) {
+                    throw new FileSetException(
+                            "Column [%s%s] is not in the target's schema. Remove it, or set New Columns to Add or Ignore."
+                                    .formatted(path, column.name()));
+                }
+                if (!guarded || policy == WriteSettings.NewColumns.ADD) {
+                    columns.add(new Column(column.name(), type));
+                }
+            }
+        }
+        return new StructType(columns);
+    }
+
+    private static ColumnType extend(
+            ColumnType fixed, ColumnType current, ColumnType incoming, WriteSettings.NewColumns policy, String path) {
+        if (current instanceof StructType a && incoming instanceof StructType b) {
+            return extend(fixed instanceof StructType struct ? struct : StructType.EMPTY, a, b, policy, path);
+        }
+        if (current instanceof ListType a && incoming instanceof ListType b) {
+            return new ListType(extend(
+                    fixed instanceof ListType list ? list.element() : ColumnType.NULL,
+                    a.element(),
+                    b.element(),
+                    policy,
+                    path));
+        }
+        if (current instanceof MapType a && incoming instanceof MapType b) {
+            return new MapType(
+                    a.key(),
+                    extend(
+                            fixed instanceof MapType map ? map.value() : ColumnType.NULL,
+                            a.value(),
+                            b.value(),
+                            policy,
+                            path));
+        }
+        ColumnType common = fixed instanceof NullType
+                ? Widening.common(current, requireNonNullElse(typed(incoming), ColumnType.NULL))
+                : null;
+        return common == null ? current : common;
+    }
+
+    /** The type without the parts that have held only nulls, which wait; null if that leaves nothing. */
+    static @Nullable ColumnType typed(ColumnType type) {
+        return switch (type) {
+            case NullType unused -> null;
+            case ListType list -> typed(list.element()) instanceof ColumnType element ? new ListType(element) : null;
+            case MapType map -> typed(map.value()) instanceof ColumnType value ? new MapType(map.key(), value) : null;
+            case StructType struct -> {
+                List<Column> columns = new ArrayList<>();
+                for (Column column : struct.columns()) {
+                    if (typed(column.type()) instanceof ColumnType kept) {
+                        columns.add(new Column(column.name(), kept));
+                    }
+                }
+                yield columns.isEmpty() ? null : new StructType(columns);
+            }
+            default -> type;
+        };
+    }
+
+    /** The input's schema with the path's columns spelled and typed as the pattern has them. */
+    static StructType forTemplate(StructType incoming, PathTemplate template) {
+        List<Column> columns = new ArrayList<>(incoming.columns());
+        Names names = new Names(incoming);
+        for (String name : template.columns()) {
+            int index = names.require(name, "Partition By or File");
+            columns.set(index, new Column(name, requireNonNullElse(template.declared(name), incoming.type(index))));
+        }
+        return new StructType(columns);
+    }
+
+    /** Adds the path's columns that have no type yet, since even their nulls need a folder. */
+    static StructType withUntyped(StructType schema, StructType incoming, PathTemplate template) {
+        List<Column> columns = new ArrayList<>(schema.columns());
+        Names names = new Names(schema);
+        Names given = new Names(incoming);
+        for (String name : template.columns()) {
+            if (names.find(name) < 0) {
+                columns.add(new Column(name, incoming.type(given.find(name))));
+            }
+        }
+        return new StructType(columns);
+    }
+}

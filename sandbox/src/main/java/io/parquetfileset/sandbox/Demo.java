@@ -1,0 +1,52 @@
+package io.parquetfileset.sandbox;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CountDownLatch;
+import picocli.CommandLine;
+
+/** {@code ./dev demo}. */
+@CommandLine.Command(name = "./dev demo", description = "Runs an example flow in a real NiFi on loopback.")
+public final class Demo implements Callable<Integer> {
+    @CommandLine.Option(names = "--stay", description = "Leave NiFi running, and print the address of its canvas.")
+    private boolean stay;
+
+    @CommandLine.Option(
+            names = "--scale",
+            description =
+                    "The TPC-H scale of the walkthrough; 1 is 6 million rows and 10,000 suppliers. Default: ${DEFAULT-VALUE}.")
+    private double scale = 0.1;
+
+    @CommandLine.Option(names = "--help", usageHelp = true, description = "Show this text.")
+    private boolean help;
+
+    public static void main(String[] arguments) {
+        System.exit(new CommandLine(new Demo()).execute(arguments));
+    }
+
+    @Override
+    public Integer call() throws IOException, InterruptedException {
+        Path work = Project.fresh(Project.ROOT.resolve("sandbox/target/demo"));
+        System.out.println("Starting NiFi with a 1 GB heap...");
+        try (NiFi nifi = NiFi.withProduct(work.resolve("nifi")).start()) {
+            Walkthrough.Result result =
+                    Walkthrough.run(nifi, work, scale, work.resolve("suppliers").toString(), flow -> {});
+            String files = result.written().get("fileset.files.written");
+            System.out.printf(
+                    "Wrote %s rows to %s files in %s%n",
+                    result.written().get("record.count"), files, work.resolve("suppliers"));
+            System.out.printf(
+                    "The query opened %s of %s files and found %s rows%n",
+                    result.read().get("fileset.files.read"),
+                    files,
+                    result.read().get("record.count"));
+            System.out.println("The result is in " + result.output());
+            if (stay) {
+                System.out.println("The canvas is at " + nifi.url() + "/nifi; press Ctrl-C to stop");
+                new CountDownLatch(1).await();
+            }
+        }
+        return 0;
+    }
+}
