@@ -35,7 +35,9 @@
     <!-- NiFi's default heap, a zone with daylight saving, and no name lookup that leaves the machine. -->
     <test.jvm>-Xmx1g -Duser.timezone=America/New_York --enable-native-access=ALL-UNNAMED
       -Djdk.net.hosts.file=${maven.multiModuleProjectDirectory}/sandbox/target/hosts</test.jvm>
-    <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -Xep:MissingSummary:OFF -Xep:ArrayRecordComponent:OFF</errorprone>
+    <!-- Off: a pattern binds a non-null result here, and records carry arrays to spare copies and are not compared. -->
+    <errorprone>-Xplugin:ErrorProne -Xep:BadInstanceof:OFF -Xep:ArrayRecordComponent:OFF</errorprone>
+    <lint.strict>true</lint.strict>
   </properties>
 
   <dependencyManagement>
@@ -159,6 +161,12 @@
 
   <profiles>
     <profile>
+      <id>spark</id>
+      <modules>
+        <module>benchmarks/spark</module>
+      </modules>
+    </profile>
+    <profile>
       <!-- Formatting and Error Prone on all code, NullAway on the source; any warning fails the build. -->
       <id>lint</id>
       <build>
@@ -178,7 +186,7 @@
           <plugin>
             <artifactId>maven-compiler-plugin</artifactId>
             <configuration>
-              <failOnWarning>true</failOnWarning>
+              <failOnWarning>${lint.strict}</failOnWarning>
               <annotationProcessorPaths>
                 <path>
                   <groupId>com.google.errorprone</groupId>

@@ -22,7 +22,11 @@ import picocli.CommandLine;
 @SuppressWarnings("NullAway.Init") // The sandbox's parts exist once the options are known.
 public final class Benchmark implements Callable<Integer> {
     enum Suite {
-        THROUGHPUT
+        THROUGHPUT,
+        RECORDS,
+        LATENCY,
+        EXTREMES,
+        EXCHANGE
     }
 
     @CommandLine.Option(
@@ -56,14 +60,16 @@ public final class Benchmark implements Callable<Integer> {
             description = "Whether to time stand-ins for NiFi's own Parquet processors, which takes minutes.")
     boolean withBaseline = true;
 
-    @CommandLine.Option(names = "--spark", description = "Time Spark too.")
+    @CommandLine.Option(
+            names = "--spark",
+            description = "Build Spark, which the exchange suite needs, and time it too.")
     boolean withSpark;
 
     @CommandLine.Option(names = "--jvm", description = "An option for NiFi's JVM, such as -XX:StartFlightRecording.")
     private List<String> jvmOptions = List.of();
 
     @CommandLine.Option(names = "--help", usageHelp = true, description = "Show this text.")
-    private boolean help;
+    boolean help;
 
     final Report report = new Report();
     Path work;
@@ -101,6 +107,10 @@ public final class Benchmark implements Callable<Integer> {
             for (Suite suite : suites) {
                 switch (suite) {
                     case THROUGHPUT -> throughput();
+                    case RECORDS -> new Edges(this).recordServices();
+                    case LATENCY -> new Edges(this).latency();
+                    case EXTREMES -> new Extremes(this).run();
+                    case EXCHANGE -> SparkExchange.run(this);
                 }
             }
         }

@@ -20,7 +20,7 @@ import java.util.stream.IntStream;
 
 /** A filter bound to a schema. Thread-safe. */
 public final class BoundFilter {
-    private sealed interface Node {}
+    sealed interface Node {}
 
     private record Junction(boolean all, List<Node> parts) implements Node {}
 
@@ -94,7 +94,7 @@ public final class BoundFilter {
                 FieldPath left = FieldPath.resolve(columns.left(), schema, names);
                 FieldPath right = FieldPath.resolve(columns.right(), schema, names);
                 ColumnType common = Widening.common(left.type(), right.type());
-                if (common == null || common.nested()) {
+                if (common == null || ColumnType.isNested(common)) {
                     throw new FileSetException(
                             "The Row Filter cannot compare [%s], which is %s, with [%s], which is %s."
                                     .formatted(left, left.type(), right, right.type()));

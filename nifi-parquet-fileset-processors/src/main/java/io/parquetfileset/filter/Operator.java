@@ -25,7 +25,7 @@ record Operator(boolean below, boolean equal, boolean above) {
     }
 
     Operator mirrored() {
-        return new Operator(above, equal, below);
+        return new Operator(/* below= */ above, equal, /* above= */ below);
     }
 
     boolean accepts(int comparison) {

@@ -35,7 +35,7 @@ sealed interface Probe {
     int compare(Values values, int at);
 
     /** Orders two probes of one column. */
-    int compareTo(Probe other);
+    int order(Probe other);
 
     /** The literal as a value of the column's type, or null if no value equals it. */
     @Nullable
@@ -54,7 +54,7 @@ sealed interface Probe {
         }
 
         @Override
-        public int compareTo(Probe other) {
+        public int order(Probe other) {
             OfLong that = (OfLong) other;
             return nearest == that.nearest ? Integer.compare(that.tie, tie) : Long.compare(nearest, that.nearest);
         }
@@ -67,7 +67,7 @@ sealed interface Probe {
         }
 
         @Override
-        public int compareTo(Probe other) {
+        public int order(Probe other) {
             return ordering.compare(exact, 0, ((OfValue) other).exact, 0);
         }
     }
@@ -80,7 +80,7 @@ sealed interface Probe {
         }
 
         @Override
-        public int compareTo(Probe other) {
+        public int order(Probe other) {
             return number.compareTo(((OfWideDecimal) other).number);
         }
     }

@@ -39,14 +39,14 @@ final class ValueTests {
                 new Membership(
                         in.literals().stream()
                                 .map(literal -> probe(literal, leaf, type, zone))
-                                .sorted(Probe::compareTo)
+                                .sorted(Probe::order)
                                 .toArray(Probe[]::new),
                         in.negated());
             case Condition.Like like
             when type instanceof TextType || type instanceof BinaryType ->
                 new Likeness(like.pattern(), like.pattern().prefix(), like.negated());
             case Condition.Like like -> {
-                if (type.nested()) {
+                if (ColumnType.isNested(type)) {
                     throw new FileSetException("Column [%s] is %s, so LIKE cannot test it."
                             .formatted(String.join(".", leaf.path()), type));
                 }

@@ -16,8 +16,8 @@ final class CsvPrinters {
         if (type instanceof TextType) {
             return (values, at, out) -> text((Bytes) values, at, out);
         }
-        Printer bare = type.nested() ? JsonPrinters.of(type, zone) : Printer.of(type, zone);
-        if (!type.nested() && !(type instanceof BinaryType)) {
+        Printer bare = ColumnType.isNested(type) ? JsonPrinters.of(type, zone) : Printer.of(type, zone);
+        if (!ColumnType.isNested(type) && !(type instanceof BinaryType)) {
             return bare;
         }
         return (values, at, out) -> {

@@ -119,7 +119,9 @@ final class LineFormatter {
             positions[column] = requireNonNullElse(printed[column].positions(), identity);
             most += text.longest() <= 128
                     ? (long) rows * text.longest()
-                    : printed[column].weight() + (long) rows * text.length(0);
+                    : Arrays.stream(positions[column], 0, rows)
+                            .mapToLong(at -> text.length(at + 1))
+                            .sum();
         }
         ByteSink lines = spare.poll() instanceof ByteSink used ? used : new ByteSink(0);
         lines.resize(0);

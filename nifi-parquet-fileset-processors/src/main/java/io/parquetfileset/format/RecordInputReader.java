@@ -1,5 +1,6 @@
 package io.parquetfileset.format;
 
+import io.parquetfileset.rows.Fitting;
 import io.parquetfileset.schema.Column;
 import io.parquetfileset.schema.ColumnType;
 import io.parquetfileset.schema.ColumnType.FloatType;
@@ -87,8 +88,7 @@ public final class RecordInputReader implements Input.Reader {
             @Nullable Object[] row = new Object[fields.length];
             for (int i = 0; i < row.length; i++) {
                 Object value = values.field(given, fields[i], declared);
-                // The readers make null of an empty cell only in the columns that they know.
-                row[i] = csv && "".equals(value) ? null : value;
+                row[i] = csv && value instanceof String cell ? cell(cell) : value;
                 characters += value instanceof String text
                         ? text.length()
                         : value instanceof Collection<?> items
@@ -113,6 +113,17 @@ public final class RecordInputReader implements Input.Reader {
             refine(rows);
         }
         return rows.isEmpty() ? null : new Input.Boxed(schema, rows);
+    }
+
+    /** The readers make null of an empty cell only in the columns that they know, and put a mark for bytes they cannot decode. */
+    private static @Nullable Object cell(String text) {
+        return text.isEmpty()
+                ? null
+                : text.indexOf('\uFFFD') < 0
+                        ? text
+                        : new Fitting.Damaged(
+                                text,
+                                "has characters that were lost in decoding; check the Record Reader's Character Set");
     }
 
     private @Nullable Record nextRecord() throws IOException {

@@ -74,8 +74,8 @@ record RecordShape(ColumnType type, Maker maker) {
     /** {@code wanted} is the type in the writer's own schema, if it has one. */
     static RecordShape of(ColumnType type, @Nullable DataType wanted, Dialect dialect, ZoneId zone) {
         RecordFieldType asked = wanted == null ? null : wanted.getFieldType();
-        if (dialect == Dialect.CSV && (type.nested() || type instanceof BinaryType)) {
-            return text(type.nested() ? JsonPrinters.of(type, zone) : Printer.of(type, zone));
+        if (dialect == Dialect.CSV && (ColumnType.isNested(type) || type instanceof BinaryType)) {
+            return text(ColumnType.isNested(type) ? JsonPrinters.of(type, zone) : Printer.of(type, zone));
         }
         return switch (type) {
             case StructType struct ->
@@ -88,7 +88,7 @@ record RecordShape(ColumnType type, Maker maker) {
                         zone));
             case MapType map ->
                 map(
-                        map.key().nested() ? JsonPrinters.of(map.key(), zone) : Printer.of(map.key(), zone),
+                        ColumnType.isNested(map.key()) ? JsonPrinters.of(map.key(), zone) : Printer.of(map.key(), zone),
                         of(
                                 map.value(),
                                 wanted instanceof MapDataType declared ? declared.getValueType() : null,

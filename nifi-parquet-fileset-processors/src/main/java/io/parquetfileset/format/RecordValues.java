@@ -1,8 +1,8 @@
 package io.parquetfileset.format;
 
+import io.parquetfileset.rows.Fitting;
 import java.nio.ByteBuffer;
 import java.sql.Timestamp;
-import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.time.ZoneId;
 import java.time.ZonedDateTime;
@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns the values of NiFi's records into plain Java ones, without NiFi's coercion. */
 final class RecordValues {
-    private static final long YEAR_1900 = Instant.parse("1900-01-02T00:00:00Z").toEpochMilli();
+
     private final boolean parsedFromText;
 
     RecordValues(boolean parsedFromText) {
@@ -38,14 +38,7 @@ final class RecordValues {
         }
         return switch (value) {
             case java.sql.Date date -> date.toLocalDate();
-            // From text, NiFi sets the fields of a calendar that is Julian and knows no local mean time.
-            case Timestamp timestamp ->
-                parsedFromText && timestamp.getTime() < YEAR_1900
-                        ? timestamp
-                                .toLocalDateTime()
-                                .atZone(ZoneId.systemDefault())
-                                .toInstant()
-                        : timestamp.toInstant();
+            case Timestamp timestamp -> instant(timestamp);
             case java.sql.Time time -> time.toLocalTime().withNano(Math.floorMod(time.getTime(), 1000) * 1_000_000);
             case java.util.Date date -> date.toInstant();
             case OffsetDateTime moment -> moment.toInstant();
@@ -75,6 +68,22 @@ final class RecordValues {
             case Character character -> character.toString();
             default -> value;
         };
+    }
+
+    private Object instant(Timestamp timestamp) {
+        ZonedDateTime shown = timestamp.toInstant().atZone(ZoneId.systemDefault());
+        // NiFi's readers move every instant of the hour that the clocks repeat to its second pass.
+        if (!shown.equals(shown.withEarlierOffsetAtOverlap())) {
+            return new Fitting.Damaged(
+                    shown.toLocalDateTime(),
+                    "is in the hour that %s repeats, and the Record Reader has lost which one it was; read it as a string, or run NiFi with -Duser.timezone=UTC"
+                            .formatted(shown.getZone()));
+        }
+        // From text, NiFi sets the fields of a calendar that is Julian and knows no local mean time.
+        return (parsedFromText && shown.getYear() <= 1900
+                        ? timestamp.toLocalDateTime().atZone(shown.getZone())
+                        : shown)
+                .toInstant();
     }
 
     private List<@Nullable Object> elements(Collection<?> items, @Nullable DataType type) {

@@ -25,18 +25,14 @@ final class TypeGuesses {
         if (value == null) {
             return type;
         }
-        switch (type) {
-            case NullType unused -> {
-                return Fitting.holdsNothing(value) ? type : ColumnType.STRING;
-            }
-            case IntType unused -> {
-                return value instanceof String text && isLabel(text) ? ColumnType.STRING : type;
-            }
+        return switch (type) {
+            case NullType unused -> Fitting.holdsNothing(value) ? type : ColumnType.STRING;
+            case IntType unused -> value instanceof String text && isLabel(text) ? ColumnType.STRING : type;
             case FloatType unused -> {
                 boolean mayLose = value instanceof String text
                         ? text.length() > 15
                         : !(value instanceof Double || value instanceof Integer);
-                return (value instanceof String text && isLabel(text)) || (mayLose && !fits(type, value))
+                yield (value instanceof String text && isLabel(text)) || (mayLose && !fits(type, value))
                         ? ColumnType.STRING
                         : type;
             }
@@ -46,7 +42,7 @@ final class TypeGuesses {
                 for (Object item : items) {
                     element = refine(element, item);
                 }
-                return element == list.element() ? type : new ListType(element);
+                yield element == list.element() ? type : new ListType(element);
             }
             case StructType struct
             when value instanceof Map<?, ?> fields -> {
@@ -58,12 +54,10 @@ final class TypeGuesses {
                         changed.set(i, new Column(struct.name(i), field));
                     }
                 }
-                return changed == null ? type : new StructType(changed);
+                yield changed == null ? type : new StructType(changed);
             }
-            default -> {
-                return type;
-            }
-        }
+            default -> type;
+        };
     }
 
     /** Digits whose spelling matters, as in a postcode or a telephone number. */

@@ -54,7 +54,10 @@ record LeafType(ColumnType type, UnaryOperator<Values> convert, boolean ordered,
                             true)
                     : new LeafType(new DecimalType(29, 0), values -> values, false, false, true);
         }
-        ColumnType annotated = element.logicalType != null && element.logicalType.getSetField() != null
+        // parquet-java marks an interval as always null in the newer annotation, which has no word for it.
+        ColumnType annotated = element.converted_type != ConvertedType.INTERVAL
+                        && element.logicalType != null
+                        && element.logicalType.getSetField() != null
                 ? logical(element.logicalType)
                 : converted(element);
         if (annotated == null || !canHold(element, annotated)) {

@@ -216,7 +216,7 @@ public final class Skipping {
         // The two zeros and the NaNs of a float are equal but hash apart.
         if (points != null
                 && chunk.bloomFilter().offset() > 0
-                && cast == Cast.NONE
+                && cast.equals(Cast.NONE)
                 && leaf.conversion().verbatim()
                 && !(leaf.type() instanceof FloatType || leaf.type() instanceof BoolType)) {
             BloomFilter bloom = bloomFilter(leaf);

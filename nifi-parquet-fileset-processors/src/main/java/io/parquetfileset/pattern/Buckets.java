@@ -26,7 +26,7 @@ public final class Buckets {
     private Buckets() {}
 
     public static boolean supports(ColumnType type) {
-        return !(type.nested()
+        return !(ColumnType.isNested(type)
                 || type instanceof FloatType
                 || type instanceof BoolType
                 || type instanceof IntervalType);

@@ -32,7 +32,7 @@ import java.time.temporal.Temporal;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.SortedSet;
+import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -54,7 +54,7 @@ public final class PathRenderer {
     private final List<List<Part>> folders;
     private final List<Part> file;
     private final Part[] captures;
-    private final SortedSet<Integer> heldByFolders = new TreeSet<>();
+    private final Set<Integer> heldByFolders = new TreeSet<>();
 
     PathRenderer(List<List<Token>> folders, List<Token> file, StructType schema, ZoneId zone) {
         this.schema = schema;
@@ -94,7 +94,7 @@ public final class PathRenderer {
         }
         boolean usable = type instanceof NullType
                 || switch (capture) {
-                    case Token.Whole unused -> !type.nested() && !(type instanceof BinaryType);
+                    case Token.Whole unused -> !ColumnType.isNested(type) && !(type instanceof BinaryType);
                     case Token.Dated unused ->
                         type instanceof DateType
                                 || type instanceof TimestampType
@@ -142,7 +142,7 @@ public final class PathRenderer {
     }
 
     /** The indexes of the columns that a {@code column=value} folder holds whole. */
-    public SortedSet<Integer> heldByFolders() {
+    public Set<Integer> heldByFolders() {
         return heldByFolders;
     }
 

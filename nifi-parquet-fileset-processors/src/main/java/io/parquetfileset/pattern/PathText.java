@@ -9,6 +9,7 @@ import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.time.LocalDate;
 import java.util.HexFormat;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** How a value is spelled in a path: as Hive spells it, with a few more escapes where that would lose the value. */
@@ -66,6 +67,17 @@ public final class PathText {
 
     private static String percent(String text) {
         return HEX.withPrefix("%").formatHex(text.getBytes(UTF_8));
+    }
+
+    /** The end of the mark for null or empty text that starts at {@code at}, else {@code at}. A capture never splits one. */
+    static int afterMarker(String name, int at) {
+        int rest = name.startsWith("%5F_", at) ? at + 3 : name.startsWith("__", at) ? at + 1 : -1;
+        for (String marker : List.of(NULL, EMPTY)) {
+            if (name.regionMatches(rest, marker, 1, marker.length() - 1)) {
+                return rest + marker.length() - 1;
+            }
+        }
+        return at;
     }
 
     public static @Nullable String decode(String spelled) {

@@ -66,7 +66,11 @@ final class SegmentMatcher {
 
     private boolean stretches(Token token, int index, int at) {
         boolean mayBeEmpty = token instanceof Token.Mark || (at == name.length() && name.endsWith("="));
-        for (int end = index + 1 == tokens.size() ? name.length() : at; end <= name.length(); end++) {
+        for (int end = index + 1 == tokens.size()
+                        ? name.length()
+                        : token instanceof Token.Capture ? PathText.afterMarker(name, at) : at;
+                end <= name.length();
+                end++) {
             if ((end > at || mayBeEmpty) && hasShape(token, at, end) && matches(index + 1, end)) {
                 return true;
             }

@@ -117,7 +117,8 @@ public abstract class FileSetProcessor extends AbstractProcessor implements Veri
     }
 
     static String describe(StructType schema) {
-        return schema.size() + " columns"
+        return schema.size()
+                + (schema.size() == 1 ? " column" : " columns")
                 + abridged(schema.columns().stream().map(Column::toString), schema.size(), PREVIEW_COLUMNS);
     }
 

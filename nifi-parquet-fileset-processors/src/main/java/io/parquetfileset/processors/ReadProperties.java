@@ -15,6 +15,7 @@ import io.parquetfileset.storage.Storage;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeFormatterBuilder;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -65,7 +66,7 @@ final class ReadProperties {
     static final PropertyDescriptor DATE_TIME_FORMAT = Descriptors.optional(
                     "Date Time Format",
                     "When set, INT96 timestamps become text in this DateTimeFormatter pattern, such as yyyy-MM-dd HH:mm:ss.")
-            .addValidator(Descriptors.parsedBy(DateTimeFormatter::ofPattern))
+            .addValidator(Descriptors.parsedBy(pattern -> new DateTimeFormatterBuilder().appendPattern(pattern)))
             .dependsOn(INT96_AS_TIMESTAMP, "true")
             .build();
     static final PropertyDescriptor USE_DATETIME_TYPES = Descriptors.flag(

@@ -68,10 +68,10 @@ record Settings(ProcessContext context, Map<String, String> attributes) {
                 throw new FileSetException("%s in %s came out empty. Give the FlowFile that attribute."
                         .formatted(shown, property.getName()));
             }
-            if (expression.length() < raw.length()
-                            && Arrays.stream(value.split("[/\\\\]", -1))
-                                    .anyMatch(name -> name.equals("..") || name.equals("."))
-                    || value.equals("/")) {
+            boolean climbs = expression.length() < raw.length()
+                    && Arrays.stream(value.split("[/\\\\]", -1))
+                            .anyMatch(name -> name.equals("..") || name.equals("."));
+            if (climbs || value.matches("/+")) {
                 throw new FileSetException(
                         "%s in %s came out as a path that leads to a wider folder. Check that attribute."
                                 .formatted(shown, property.getName()));

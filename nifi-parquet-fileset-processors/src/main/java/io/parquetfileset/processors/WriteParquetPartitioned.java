@@ -240,7 +240,8 @@ public final class WriteParquetPartitioned extends FileSetProcessor {
     }
 
     private static WriteSettings.Mode mode(Settings settings) {
-        return WriteSettings.Mode.values()[MODES.indexOf(settings.text(WRITE_MODE))];
+        return WriteSettings.Mode.valueOf(
+                settings.text(WRITE_MODE).split(" ", 2)[0].toUpperCase(Locale.ROOT));
     }
 
     private static Target target(Settings settings) {

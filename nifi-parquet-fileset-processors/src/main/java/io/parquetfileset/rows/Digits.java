@@ -103,8 +103,10 @@ public final class Digits {
         int fromMarch = (5 * dayOfYear + 2) / 153;
         int year = 100 * century + inCentury / 1461 + (fromMarch >= 10 ? 1 : 0);
         int month = fromMarch >= 10 ? fromMarch - 9 : fromMarch + 3;
-        out.putLong(FOURS[year] | (long) '-' << 32 | two(month) << 40 | (long) '-' << 56);
-        padded(dayOfYear - (153 * fromMarch + 2) / 5 + 1, 2, out);
+        out.putInt(FOURS[year]);
+        out.putInt('-' | (int) two(month) << 8 | '-' << 24);
+        int day = dayOfYear - (153 * fromMarch + 2) / 5 + 1;
+        padded(day, 2, out);
     }
 
     /** A time of day, with 0, 3, 6 or 9 fraction digits. */

@@ -16,9 +16,17 @@ import org.jspecify.annotations.Nullable;
 
 /** Appends Java objects, as {@link Boxing} gives them or as text, to vectors of a given type. Not thread-safe. */
 public final class Fitting {
+    /** Stands for a value that is known not to be what its source said, and so fits nowhere. */
+    public record Damaged(Object value, String reason) {
+        @Override
+        public String toString() {
+            return value.toString();
+        }
+    }
+
     private final ZoneId zone;
     private final boolean dropUnknownFields;
-    private final Map<List<Column>, Names> fieldNames = new IdentityHashMap<>();
+    private final IdentityHashMap<List<Column>, Names> fieldNames = new IdentityHashMap<>();
 
     /** {@code zone} is for timestamps without an offset. */
     public Fitting(ZoneId zone, boolean dropUnknownFields) {
@@ -43,6 +51,9 @@ public final class Fitting {
         if (value == null || (value instanceof String text && text.isEmpty() && !(type instanceof TextType))) {
             vector.addNull();
             return;
+        }
+        if (value instanceof Damaged damaged) {
+            throw new UnfitException("value [%s] %s".formatted(damaged, damaged.reason()));
         }
         try {
             switch (vector.values()) {

@@ -16,7 +16,6 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.LongAdder;
@@ -49,7 +48,7 @@ final class Pipeline<T> implements AutoCloseable {
     private final Deque<Group> groups = new ArrayDeque<>();
     private final Deque<Job> jobs = new ArrayDeque<>();
     private final AtomicInteger busy = new AtomicInteger();
-    private final Map<Inspected, Footer> sharedFooters = new IdentityHashMap<>();
+    private final IdentityHashMap<Inspected, Footer> sharedFooters = new IdentityHashMap<>();
     private volatile boolean closed;
     private int window;
 

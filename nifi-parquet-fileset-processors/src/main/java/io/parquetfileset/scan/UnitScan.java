@@ -9,7 +9,6 @@ import io.parquetfileset.storage.Workers;
 import java.io.IOException;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -31,7 +30,7 @@ public final class UnitScan implements Rows {
     private final List<Part> parts;
     private final long rowLimit;
     private final StopSignal stop;
-    private final Map<Part, String> failures = new IdentityHashMap<>();
+    private final IdentityHashMap<Part, String> failures = new IdentityHashMap<>();
     private final LongAdder bytesRead = new LongAdder();
     private @Nullable Part current;
     private long rows;

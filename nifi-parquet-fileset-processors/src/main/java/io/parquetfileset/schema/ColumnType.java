@@ -17,8 +17,9 @@ public sealed interface ColumnType {
     ColumnType STRING = new TextType("STRING");
     ColumnType BINARY = new BinaryType(0);
 
-    default boolean nested() {
-        return this instanceof StructType || this instanceof ListType || this instanceof MapType;
+    /** Static, since a default method would let two threads deadlock in initializing this and its records. */
+    static boolean isNested(ColumnType type) {
+        return type instanceof StructType || type instanceof ListType || type instanceof MapType;
     }
 
     /** The type of a column that has held nothing but nulls. It merges with every type. */

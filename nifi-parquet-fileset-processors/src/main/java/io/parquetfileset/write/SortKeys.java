@@ -33,7 +33,7 @@ final class SortKeys {
                 continue;
             }
             ColumnType type = schema.type(column);
-            if (type.nested()) {
+            if (ColumnType.isNested(type)) {
                 throw new FileSetException(
                         "Column [%s] in Sort By is %s, which has no order.".formatted(key.column(), type));
             }

@@ -19,7 +19,7 @@ public final class Demo implements Callable<Integer> {
     private double scale = 0.1;
 
     @CommandLine.Option(names = "--help", usageHelp = true, description = "Show this text.")
-    private boolean help;
+    boolean help;
 
     public static void main(String[] arguments) {
         System.exit(new CommandLine(new Demo()).execute(arguments));

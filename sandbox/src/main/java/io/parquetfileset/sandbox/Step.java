@@ -93,7 +93,7 @@ public record Step(Group group, String id) {
         awaitIdle();
     }
 
-    private void awaitIdle() {
+    public void awaitIdle() {
         Project.await("the processor to stop", Duration.ofMinutes(2), () -> {
             JsonNode processor = rest().get(path());
             return processor.at("/component/state").asText().equals("STOPPED")

@@ -1,0 +1,80 @@
+package io.parquetfileset;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class ArchitectureTest {
+    private static final List<String> LAYERS = List.of(
+            "schema",
+            "rows",
+            "pattern",
+            "filter",
+            "storage",
+            "parquet",
+            "catalog",
+            "scan",
+            "commit",
+            "write",
+            "format",
+            "services",
+            "processors");
+    private static final JavaClasses PRODUCT = new ClassFileImporter()
+            .withImportOption(new ImportOption.DoNotIncludeTests())
+            .importPackages("io.parquetfileset");
+
+    private static String[] packages(List<String> names) {
+        return names.stream().map(name -> "io.parquetfileset." + name + "..").toArray(String[]::new);
+    }
+
+    @Test
+    void eachPackageDependsOnlyOnThoseBeforeIt() {
+        noClasses().should().resideOutsideOfPackages(packages(LAYERS)).check(PRODUCT);
+        for (int i = 1; i < LAYERS.size(); i++) {
+            noClasses()
+                    .that()
+                    .resideInAnyPackage(packages(LAYERS.subList(0, i)))
+                    .should()
+                    .dependOnClassesThat()
+                    .resideInAnyPackage(packages(LAYERS.subList(i, LAYERS.size())))
+                    .check(PRODUCT);
+        }
+    }
+
+    @Test
+    void commitKnowsOnlyStorage() {
+        noClasses()
+                .that()
+                .resideInAPackage("..commit..")
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage(packages(LAYERS.stream()
+                        .filter(name -> !name.equals("commit") && !name.equals("storage"))
+                        .toList()))
+                .check(PRODUCT);
+    }
+
+    @Test
+    void onlyTheAdaptersKnowNiFi() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackages(packages(List.of("format", "services", "processors")))
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("org.apache.nifi..")
+                .check(PRODUCT);
+    }
+
+    @Test
+    void noRowGoesThroughAvro() {
+        noClasses()
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("org.apache.avro..")
+                .check(PRODUCT);
+    }
+}

@@ -1,0 +1,38 @@
+package io.parquetfileset.rows;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.math.BigDecimal;
+import java.time.LocalDate;
+import java.util.Random;
+import java.util.function.Consumer;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
+
+class DigitsTest {
+    private static String text(Consumer<ByteSink> print) {
+        ByteSink out = new ByteSink(0);
+        print.accept(out);
+        return out.toString();
+    }
+
+    @Test
+    void numbersAgreeWithTheJdk() {
+        Random random = new Random(1);
+        for (int i = 0; i < 200_000; i++) {
+            long value = i == 0 ? Long.MIN_VALUE : random.nextLong() >> random.nextInt(64);
+            int scale = random.nextInt(22);
+            double floating = i % 2 == 0 ? Double.longBitsToDouble(random.nextLong()) : value / Math.pow(10, scale);
+            assertThat(text(out -> Digits.decimal(value, scale, out)))
+                    .isEqualTo(BigDecimal.valueOf(value, scale).toPlainString());
+            assertThat(text(out -> Digits.floating(floating, out))).isEqualTo(Double.toString(floating));
+        }
+    }
+
+    @Test
+    void datesAgreeWithTheJdk() {
+        LongStream.iterate(-800_000, day -> day < 3_000_000, day -> day + 13)
+                .forEach(day -> assertThat(text(out -> Digits.date(day, out)))
+                        .isEqualTo(LocalDate.ofEpochDay(day).toString()));
+    }
+}

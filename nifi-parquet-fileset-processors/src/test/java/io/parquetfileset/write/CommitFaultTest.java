@@ -1,0 +1,215 @@
+package io.parquetfileset.write;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.parquetfileset.commit.Ledger;
+import io.parquetfileset.format.TextOutput;
+import io.parquetfileset.parquet.WriteOptions;
+import io.parquetfileset.pattern.PathPattern;
+import io.parquetfileset.pattern.PathTemplate;
+import io.parquetfileset.scan.Lister;
+import io.parquetfileset.scan.Plan;
+import io.parquetfileset.scan.Query;
+import io.parquetfileset.scan.Selection;
+import io.parquetfileset.scan.UnitScan;
+import io.parquetfileset.schema.Column;
+import io.parquetfileset.schema.ColumnType;
+import io.parquetfileset.schema.ColumnType.StructType;
+import io.parquetfileset.schema.FileSetException;
+import io.parquetfileset.storage.LocalStorage;
+import io.parquetfileset.storage.StopSignal;
+import io.parquetfileset.storage.Storage;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.time.ZoneOffset;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Fails every step of a commit in turn, in every way, and then retries as NiFi would. */
+class CommitFaultTest {
+    private static final StructType SCHEMA =
+            new StructType(List.of(new Column("k", ColumnType.INT64), new Column("v", ColumnType.INT64)));
+
+    /** Two rows with the value {@code v}: one for partition {@code k}, and one for the next. */
+    private record Pair(long k, long v) implements Input {
+        @Override
+        public String key() {
+            return "input " + v;
+        }
+
+        @Override
+        public boolean routesInvalid() {
+            return false;
+        }
+
+        @Override
+        public void reject(String line) {
+            throw new AssertionError(line);
+        }
+
+        @Override
+        public Input.Reader open() {
+            Deque<Input.Chunk> chunks = new ArrayDeque<>(List.of(new Input.Boxed(
+                    SCHEMA, List.of(new Object[] {k, v}, new Object[] {k + 1, v}))));
+            return new Input.Reader() {
+                @Override
+                public Input.Chunk next() {
+                    return chunks.poll();
+                }
+
+                @Override
+                public void close() {}
+            };
+        }
+    }
+
+    @TempDir
+    Path root;
+
+    private static Ledger ledger(Storage storage) {
+        return new Ledger(storage, InstantSource.system());
+    }
+
+    private Map<Input, PartitionedWrite.Outcome> write(
+            Storage storage, Ledger ledger, WriteSettings.Mode mode, String file, Input... inputs) throws IOException {
+        WriteSettings settings = new WriteSettings(
+                PathTemplate.parse("k", file),
+                mode,
+                mode == WriteSettings.Mode.APPEND ? null : "load",
+                WriteSettings.NewColumns.ADD,
+                false,
+                WriteOptions.DEFAULT,
+                ZoneOffset.UTC,
+                1,
+                root);
+        return new PartitionedWrite(
+                        storage, ledger, new FolderSchema(storage, 1, StopSignal.NEVER), settings, StopSignal.NEVER)
+                .write(List.of(inputs))
+                .outcomes();
+    }
+
+    /** Fails if any visible file is partial. */
+    private static List<String> rows(Storage storage) throws IOException {
+        Plan plan = Plan.of(
+                Lister.list(Selection.of(storage, PathPattern.ALL), Query.everything(1), StopSignal.NEVER),
+                Query.everything(1),
+                StopSignal.NEVER);
+        assertThat(plan.files()).allMatch(file -> file.rows() > 0);
+        UnitScan scan = new UnitScan(plan, plan.units().getFirst(), Long.MAX_VALUE, StopSignal.NEVER);
+        ByteArrayOutputStream csv = new ByteArrayOutputStream();
+        TextOutput.csv(ZoneOffset.UTC).write(scan, csv);
+        assertThat(scan.parts()).allMatch(part -> scan.failure(part) == null);
+        return csv.toString(UTF_8).lines().skip(1).sorted().toList();
+    }
+
+    static Stream<Arguments> modesAndFaults() {
+        return Arrays.stream(WriteSettings.Mode.values())
+                .flatMap(mode -> Arrays.stream(FaultyStorage.Fault.values())
+                        .flatMap(fault -> Stream.of("", "data.parquet").map(file -> Arguments.of(mode, fault, file))));
+    }
+
+    @ParameterizedTest
+    @MethodSource("modesAndFaults")
+    void eachRowEndsUpOnce(WriteSettings.Mode mode, FaultyStorage.Fault fault, String file) throws IOException {
+        // The old rows are in partitions 0 and 1, and the new ones meet them unless that must fail.
+        long first = mode == WriteSettings.Mode.FAIL ? 2 : 1;
+        Pair a = new Pair(first, 1);
+        Pair b = new Pair(2, 2);
+        Pair c = new Pair(2, 3);
+        List<String> expected =
+                new ArrayList<>(List.of("0,0", "0,1", "1," + first, "1," + (first + 1), "2,2", "2,3", "3,2", "3,3"));
+        expected.remove(mode == WriteSettings.Mode.OVERWRITE ? "0,1" : mode == WriteSettings.Mode.SKIP ? "1,1" : "");
+        int step = 0;
+        for (boolean failed = true; failed; step++) {
+            Storage storage = new LocalStorage(root.resolve("set" + step).toString());
+            write(storage, ledger(storage), WriteSettings.Mode.APPEND, file, new Pair(0, 0));
+            FaultyStorage faulty = new FaultyStorage(storage, step, fault);
+            Ledger ledger = ledger(faulty);
+            try {
+                for (Map.Entry<Input, PartitionedWrite.Outcome> outcome :
+                        write(faulty, ledger, mode, file, a, b).entrySet()) {
+                    assertThat(rows(storage).stream()
+                                    .anyMatch(row -> row.startsWith(((Pair) outcome.getKey()).v() + ",")))
+                            .as("visible after step %d", step)
+                            .isEqualTo(outcome.getValue() instanceof PartitionedWrite.Written);
+                }
+            } catch (IOException rolledBack) {
+                assertThat(rows(storage)).doesNotHaveDuplicates().contains("0,0");
+            }
+            failed = faulty.failed();
+            // Whatever came of it, the session is lost, and its FlowFiles return in other company.
+            boolean sameProcess = failed && (fault == FaultyStorage.Fault.BEFORE || fault == FaultyStorage.Fault.AFTER);
+            Ledger next = sameProcess ? ledger : ledger(storage);
+            assertThat(write(storage, next, mode, file, c, b).values())
+                    .allMatch(PartitionedWrite.Written.class::isInstance);
+            next.acknowledge(List.of(c.key(), b.key()));
+            assertThat(write(storage, step % 2 == 0 ? next : ledger(storage), mode, file, a)
+                            .get(a))
+                    .isInstanceOf(PartitionedWrite.Written.class);
+            assertThat(rows(storage)).as("step %d", step).isEqualTo(expected);
+        }
+        assertThat(step).isGreaterThan(20);
+    }
+
+    @ParameterizedTest
+    @EnumSource(FaultyStorage.Fault.class)
+    void compactionKeepsEachRowOnce(FaultyStorage.Fault fault) throws IOException {
+        int step = 0;
+        for (boolean failed = true; failed; step++) {
+            Storage storage = new LocalStorage(root.resolve("set" + step).toString());
+            for (long v = 0; v < 2; v++) {
+                write(storage, ledger(storage), WriteSettings.Mode.APPEND, "data.parquet", new Pair(0, v));
+            }
+            List<String> expected = rows(storage);
+            FaultyStorage faulty = new FaultyStorage(storage, step, fault);
+            try {
+                compact(faulty);
+            } catch (IOException | FileSetException interrupted) {
+                assertThat(interrupted).isNotInstanceOf(NoSuchFileException.class);
+            }
+            failed = faulty.failed();
+            assertThat(rows(storage)).containsAll(expected);
+            assertThat(compact(storage).errors()).isEmpty();
+            assertThat(rows(storage)).as("step %d", step).isEqualTo(expected);
+        }
+        assertThat(step).isGreaterThan(20);
+    }
+
+    private Compaction.Result compact(Storage storage) throws IOException {
+        return new Compaction(storage, ledger(storage), WriteOptions.DEFAULT, 1, root, StopSignal.NEVER)
+                .compact(Lister.list(Selection.of(storage, PathPattern.ALL), Query.everything(1), StopSignal.NEVER));
+    }
+
+    @Test
+    void aSessionThatNiFiForgotIsStillKnownAndBookkeepingExpires() throws IOException {
+        Storage storage = new LocalStorage(root.toString());
+        Ledger ledger = ledger(storage);
+        Pair pair = new Pair(0, 0);
+        write(storage, ledger, WriteSettings.Mode.APPEND, "", pair);
+        ledger.acknowledge(List.of(pair.key()));
+        write(storage, ledger(storage), WriteSettings.Mode.APPEND, "", pair);
+        assertThat(rows(storage)).hasSize(2);
+        storage.writeText("_fileset/staging/0123456789abcdef-0.staged", "left by a crash");
+        new Ledger(storage, InstantSource.offset(InstantSource.system(), Duration.ofDays(4)))
+                .recover(List.of(), false, 1);
+        for (String folder : List.of("staging", "pending", "done")) {
+            assertThat(storage.listIfPresent("_fileset/" + folder)).isEmpty();
+        }
+    }
+}
