@@ -18,6 +18,9 @@
     <module>nifi-parquet-fileset-processors</module>
     <module>nifi-parquet-fileset-nar</module>
     <module>sandbox/standard-nar</module>
+    <module>sandbox/hdfs</module>
+    <module>sandbox/s3</module>
+    <module>sandbox/metastore</module>
     <module>sandbox</module>
     <module>benchmarks/baseline-nar</module>
     <module>benchmarks</module>
@@ -30,6 +33,7 @@
     <nifi.api.version>2.0.0</nifi.api.version>
     <parquet.version>1.18.2</parquet.version>
     <hadoop.version>3.5.0</hadoop.version>
+    <aws.version>2.59.7</aws.version>
     <brotli.version>1.23.0</brotli.version>
     <slf4j.version>2.0.17</slf4j.version>
     <!-- NiFi's default heap, a zone with daylight saving, and no name lookup that leaves the machine. -->

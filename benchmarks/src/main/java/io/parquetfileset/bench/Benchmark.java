@@ -26,6 +26,7 @@ public final class Benchmark implements Callable<Integer> {
         RECORDS,
         LATENCY,
         EXTREMES,
+        S3,
         EXCHANGE
     }
 
@@ -77,6 +78,7 @@ public final class Benchmark implements Callable<Integer> {
     Duck duck;
 
     public static void main(String[] arguments) {
+        System.setProperty("patience.minutes", "60");
         System.setOut(new PrintStream(new FileOutputStream(FileDescriptor.out), true, UTF_8));
         System.exit(new CommandLine(new Benchmark())
                 .setCaseInsensitiveEnumValuesAllowed(true)
@@ -110,6 +112,7 @@ public final class Benchmark implements Callable<Integer> {
                     case RECORDS -> new Edges(this).recordServices();
                     case LATENCY -> new Edges(this).latency();
                     case EXTREMES -> new Extremes(this).run();
+                    case S3 -> Remote.run(this);
                     case EXCHANGE -> SparkExchange.run(this);
                 }
             }

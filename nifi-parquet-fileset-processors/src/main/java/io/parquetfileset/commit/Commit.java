@@ -65,7 +65,7 @@ public final class Commit implements AutoCloseable {
         // A move that reports a fault may still happen, so from here the staged files must stay.
         pastReturn = true;
         try {
-            ledger.remember(pending, inputs);
+            ledger.remember(pending, manifest.receipts());
             storage.move(draft(), pending);
             storage.force(ledger.foldersToForce(pending));
             manifest.apply(storage, false, threads);

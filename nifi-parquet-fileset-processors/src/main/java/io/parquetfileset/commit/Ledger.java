@@ -32,14 +32,17 @@ public final class Ledger {
     private static final Duration KEEP_UNCLAIMED = Duration.ofDays(30);
     private static final Duration SWEEP_INTERVAL = Duration.ofMinutes(1);
 
+    /** An input's rows, and the folders that its commit put files in. */
+    public record Receipt(long rows, Set<String> folders) {}
+
     private final Storage storage;
     private final InstantSource clock;
     /** For each pending manifest, the inputs whose success is not yet known to be recorded. */
-    private final Map<String, Map<String, Long>> pending = new HashMap<>();
+    private final Map<String, Map<String, Receipt>> pending = new HashMap<>();
 
     private final Set<String> finished = new HashSet<>();
     private final Set<String> own = new HashSet<>();
-    private final Map<String, Long> done = new HashMap<>();
+    private final Map<String, Receipt> done = new HashMap<>();
     private @Nullable Instant swept;
     private boolean foldersForced;
 
@@ -53,20 +56,32 @@ public final class Ledger {
     }
 
     /**
-     * Finishes the commits that hold any of these inputs, and returns the rows of those inputs. With {@code everything},
+     * Finishes the commits that hold any of these inputs, and returns the receipts of those inputs. With {@code everything},
      * finishes all others too, as must be done before judging what the folder holds.
      */
-    public synchronized Map<String, Long> recover(Collection<String> keys, boolean everything, int threads)
+    public synchronized Map<String, Receipt> recover(Collection<String> keys, boolean everything, int threads)
             throws IOException {
+        try {
+            return look(keys, everything, threads);
+        } catch (IOException e) {
+            boolean mayBeWritten =
+                    pending.values().stream().anyMatch(inputs -> keys.stream().anyMatch(inputs::containsKey));
+            throw mayBeWritten && !(e instanceof UnfinishedCommitException)
+                    ? new UnfinishedCommitException(storage, e)
+                    : e;
+        }
+    }
+
+    private Map<String, Receipt> look(Collection<String> keys, boolean everything, int threads) throws IOException {
         boolean first = swept == null;
-        Map<String, Long> found = new HashMap<>();
+        Map<String, Receipt> found = new HashMap<>();
         List<Entry> files = storage.listIfPresent(Manifest.PENDING);
         for (Entry file : files) {
             Manifest manifest = pending.containsKey(file.path()) ? null : Manifest.read(storage, file);
             if (manifest != null) {
-                pending.put(file.path(), new HashMap<>(manifest.inputs()));
+                pending.put(file.path(), manifest.receipts());
             }
-            Map<String, Long> inputs = pending.getOrDefault(file.path(), Map.of());
+            Map<String, Receipt> inputs = pending.getOrDefault(file.path(), Map.of());
             List<String> retried = keys.stream().filter(inputs::containsKey).toList();
             if (!finished.contains(file.path())
                     && (everything || first || !retried.isEmpty() || olderThan(file.modified(), ABANDONED))) {
@@ -81,7 +96,7 @@ public final class Ledger {
         if (first) {
             for (Entry file : storage.listIfPresent(Manifest.DONE)) {
                 if (Manifest.read(storage, file) instanceof Manifest manifest) {
-                    done.putAll(manifest.inputs());
+                    done.putAll(manifest.receipts());
                 }
             }
         }
@@ -112,14 +127,14 @@ public final class Ledger {
     public synchronized void acknowledge(Collection<String> keys) {
         keys.forEach(done::remove);
         for (String path : List.copyOf(pending.keySet())) {
-            Map<String, Long> inputs = requireNonNull(pending.get(path));
+            Map<String, Receipt> inputs = requireNonNull(pending.get(path));
             if (inputs.keySet().removeAll(Set.copyOf(keys)) && inputs.isEmpty()) {
                 retire(path);
             }
         }
     }
 
-    synchronized void remember(String path, Map<String, Long> inputs) {
+    synchronized void remember(String path, Map<String, Receipt> inputs) {
         pending.put(path, new HashMap<>(inputs));
         own.add(path);
     }

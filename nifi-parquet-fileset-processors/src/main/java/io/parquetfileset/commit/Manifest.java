@@ -7,7 +7,9 @@ import io.parquetfileset.storage.RangeReader;
 import io.parquetfileset.storage.Storage;
 import io.parquetfileset.storage.Workers;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -55,6 +57,14 @@ record Manifest(int version, Map<String, Long> inputs, List<Move> moves, List<En
         return manifest;
     }
 
+    Map<String, Ledger.Receipt> receipts() {
+        Set<String> folders =
+                moves.stream().map(move -> Entry.parentOf(move.unique())).collect(Collectors.toUnmodifiableSet());
+        Map<String, Ledger.Receipt> receipts = new HashMap<>();
+        inputs.forEach((key, rows) -> receipts.put(key, new Ledger.Receipt(rows, folders)));
+        return receipts;
+    }
+
     String toJson() throws IOException {
         return JSON.writeValueAsString(this);
     }
@@ -69,16 +79,24 @@ record Manifest(int version, Map<String, Long> inputs, List<Move> moves, List<En
             }
         });
         // The new files must last before the old ones go.
-        storage.force(folders(moves.stream().map(Move::unique)));
+        force(storage, folders(moves.stream().map(Move::unique)), again);
         Workers.forEach(deletes, storage.parallelism(threads), file -> {
             if (file.equals(storage.stat(file.path()))) {
                 storage.delete(file.path());
             }
         });
-        storage.force(deletes.stream()
-                .map(file -> Entry.parentOf(file.path()))
-                .distinct()
-                .toList());
+        force(storage, deletes.stream().map(file -> Entry.parentOf(file.path())).collect(Collectors.toSet()), again);
+    }
+
+    /** By the time that a commit is finished again, someone may have removed a folder of it. */
+    private static void force(Storage storage, Set<String> folders, boolean again) throws IOException {
+        List<String> present = new ArrayList<>();
+        for (String folder : folders) {
+            if (!again || storage.remote() || storage.stat(folder) != null) {
+                present.add(folder);
+            }
+        }
+        storage.force(present);
     }
 
     private static void publish(Storage storage, Move move, boolean again) throws IOException {

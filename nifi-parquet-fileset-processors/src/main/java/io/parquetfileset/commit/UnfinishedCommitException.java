@@ -7,7 +7,7 @@ import java.io.IOException;
 public final class UnfinishedCommitException extends IOException {
     private static final long serialVersionUID = 1L;
 
-    UnfinishedCommitException(Storage storage, Exception cause) {
+    public UnfinishedCommitException(Storage storage, Exception cause) {
         super("A commit to [%s] is unfinished, and will be tried again".formatted(storage.describe("")), cause);
     }
 }

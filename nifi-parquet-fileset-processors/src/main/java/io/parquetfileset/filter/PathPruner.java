@@ -130,14 +130,14 @@ public final class PathPruner {
 
     private boolean periodAllows(DateParts.Span span, Operator operator, Literal literal) {
         LocalDateTime start = span.start();
-        Temporal moment = literal.moment() != null
-                ? literal.moment()
-                : literal.number() != null
-                                && !literal.quoted()
-                                && literal.number().scale() == 0
-                                && literal.number().precision() < 19
-                        ? Instant.ofEpochMilli(literal.number().longValue())
-                        : null;
+        // A number with as many digits as epoch milliseconds have is taken for them; a shorter one may be a year.
+        boolean millis = literal.number() != null
+                && !literal.quoted()
+                && literal.number().scale() == 0
+                && literal.number().precision() > 10
+                && literal.number().precision() < 14;
+        Temporal moment =
+                millis ? Instant.ofEpochMilli(requireNonNull(literal.number()).longValue()) : literal.moment();
         if (start == null || moment == null) {
             return true;
         }

@@ -1,6 +1,7 @@
 package io.parquetfileset.format;
 
 import io.parquetfileset.rows.Fitting;
+import io.parquetfileset.rows.Texts;
 import io.parquetfileset.rows.UnfitException;
 import io.parquetfileset.schema.Column;
 import io.parquetfileset.schema.ColumnType;
@@ -27,12 +28,12 @@ final class TypeGuesses {
         }
         return switch (type) {
             case NullType unused -> Fitting.holdsNothing(value) ? type : ColumnType.STRING;
-            case IntType unused -> value instanceof String text && isLabel(text) ? ColumnType.STRING : type;
+            case IntType unused -> value instanceof String text && Texts.isLabel(text) ? ColumnType.STRING : type;
             case FloatType unused -> {
                 boolean mayLose = value instanceof String text
                         ? text.length() > 15
                         : !(value instanceof Double || value instanceof Integer);
-                yield (value instanceof String text && isLabel(text)) || (mayLose && !fits(type, value))
+                yield (value instanceof String text && Texts.isLabel(text)) || (mayLose && !fits(type, value))
                         ? ColumnType.STRING
                         : type;
             }
@@ -58,12 +59,6 @@ final class TypeGuesses {
             }
             default -> type;
         };
-    }
-
-    /** Digits whose spelling matters, as in a postcode or a telephone number. */
-    private static boolean isLabel(String text) {
-        return text.length() > 1
-                && (text.charAt(0) == '+' || (text.charAt(0) == '0' && Character.isDigit(text.charAt(1))));
     }
 
     private static boolean fits(ColumnType type, Object value) {

@@ -21,7 +21,17 @@ public final class Footer {
     static final String PARTITIONS_KEY = "fileset.partition.columns";
     static final String LOAD_KEY = "fileset.load";
     static final String COMMIT_KEY = "fileset.commit";
+    static final String NAMED_KEY = "fileset.named.by.column";
     static final int VERSION = 1;
+
+    /**
+     * What our writer records in a footer.
+     *
+     * @param partitionColumns the types of the columns that folders hold
+     * @param namedByColumn whether the file's name, and not only its folder, says which partition it is
+     */
+    public record Marks(
+            StructType partitionColumns, @Nullable String load, boolean namedByColumn) {}
 
     /** {@code firstRow} counts from the start of the file; {@code bytes} is compressed. */
     public record Group(long firstRow, long rows, long bytes, long uncompressedBytes) {}
@@ -51,20 +61,12 @@ public final class Footer {
     final @Nullable Slice content;
 
     private final List<Group> groups = new ArrayList<>();
-    private final StructType partitionColumns;
-    private final @Nullable String load;
+    private final Marks marks;
     private final long weight;
 
-    Footer(
-            FileMetaData metadata,
-            FileSchema layout,
-            StructType partitionColumns,
-            @Nullable String load,
-            @Nullable Slice content,
-            int length) {
+    Footer(FileMetaData metadata, FileSchema layout, Marks marks, @Nullable Slice content, int length) {
         this.layout = layout;
-        this.partitionColumns = partitionColumns;
-        this.load = load;
+        this.marks = marks;
         this.content = content;
         createdBy = metadata.created_by;
         orders = metadata.column_orders;
@@ -154,14 +156,8 @@ public final class Footer {
                 : groups.getLast().firstRow() + groups.getLast().rows();
     }
 
-    /** The types that our writer recorded for the columns that it left to the folders. */
-    public StructType partitionColumns() {
-        return partitionColumns;
-    }
-
-    /** The Load Identifier that our writer recorded. */
-    public @Nullable String load() {
-        return load;
+    public Marks marks() {
+        return marks;
     }
 
     /** About the heap that this holds. */

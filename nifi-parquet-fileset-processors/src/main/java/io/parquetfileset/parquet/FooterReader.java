@@ -116,6 +116,11 @@ public final class FooterReader {
             last = known;
         }
         return new Footer(
-                metadata, known.layout(), known.partitionColumns(), entries.get(Footer.LOAD_KEY), content, length);
+                metadata,
+                known.layout(),
+                new Footer.Marks(
+                        known.partitionColumns(), entries.get(Footer.LOAD_KEY), entries.containsKey(Footer.NAMED_KEY)),
+                content,
+                length);
     }
 }

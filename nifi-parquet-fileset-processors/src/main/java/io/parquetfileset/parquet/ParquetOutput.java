@@ -1,7 +1,6 @@
 package io.parquetfileset.parquet;
 
 import io.parquetfileset.rows.ByteSink;
-import io.parquetfileset.schema.ColumnType.StructType;
 import io.parquetfileset.schema.SchemaJson;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -16,7 +15,6 @@ import org.apache.parquet.hadoop.ParquetFileWriter;
 import org.apache.parquet.hadoop.metadata.ColumnPath;
 import org.apache.parquet.io.OutputFile;
 import org.apache.parquet.io.PositionOutputStream;
-import org.jspecify.annotations.Nullable;
 
 /** Writes encoded row groups, their indexes and a footer to a stream, which it does not close. */
 public final class ParquetOutput {
@@ -52,15 +50,19 @@ public final class ParquetOutput {
     }
 
     /** The footer entries of a file that WriteParquetPartitioned makes: see docs/stored-formats.md. */
-    public static Map<String, String> entries(String commit, StructType partitionColumns, @Nullable String load) {
+    public static Map<String, String> entries(String commit, Footer.Marks marks) {
         Map<String, String> entries =
                 new TreeMap<>(Map.of(Footer.VERSION_KEY, Integer.toString(Footer.VERSION), Footer.COMMIT_KEY, commit));
-        if (partitionColumns.size() > 0) {
+        if (marks.partitionColumns().size() > 0) {
             entries.put(
-                    Footer.PARTITIONS_KEY, SchemaJson.write(partitionColumns).toString());
+                    Footer.PARTITIONS_KEY,
+                    SchemaJson.write(marks.partitionColumns()).toString());
         }
-        if (load != null) {
-            entries.put(Footer.LOAD_KEY, load);
+        if (marks.load() != null) {
+            entries.put(Footer.LOAD_KEY, marks.load());
+        }
+        if (marks.namedByColumn()) {
+            entries.put(Footer.NAMED_KEY, "true");
         }
         return entries;
     }

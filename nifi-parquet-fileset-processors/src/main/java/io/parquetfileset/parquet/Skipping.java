@@ -18,6 +18,7 @@ import io.parquetfileset.schema.ColumnType.BoolType;
 import io.parquetfileset.schema.ColumnType.FloatType;
 import io.parquetfileset.schema.ColumnType.IntType;
 import io.parquetfileset.schema.ColumnType.NullType;
+import io.parquetfileset.schema.ColumnType.TextType;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
@@ -156,7 +157,10 @@ public final class Skipping {
         if (nulls == count) {
             return false;
         }
-        Values bounds = min == null || max == null || !ordered(leaf)
+        // Numbers that a table calls text, or the reverse, are in another order.
+        boolean sameOrder =
+                ordered(leaf) && leaf.type() instanceof TextType == test.field().type() instanceof TextType;
+        Values bounds = min == null || max == null || !sameOrder
                 ? null
                 : bounds(leaf, min, max, test.field().type());
         if (bounds == null) {

@@ -2,11 +2,16 @@ package io.parquetfileset.processors;
 
 import static java.util.stream.Collectors.joining;
 
+import io.parquetfileset.scan.DataFile;
 import io.parquetfileset.scan.Query;
 import io.parquetfileset.scan.Selection;
+import io.parquetfileset.services.Descriptors;
+import io.parquetfileset.storage.Entry;
 import io.parquetfileset.storage.Storage;
 import io.parquetfileset.write.Compaction;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -87,17 +92,40 @@ public final class CompactParquetFileSet extends WholeSetProcessor {
 
     @Override
     void process(Settings settings, ProcessSession session, @Nullable FlowFile incoming) throws IOException {
-        Selection selection = ReadProperties.selection(settings);
         Query query = ReadProperties.query(settings);
+        Selection selection = ReadProperties.selection(settings, query);
         Storage storage = selection.directory();
-        Compaction.Result result = new Compaction(
-                        storage,
-                        ledgers.of(storage),
-                        WriteProperties.options(settings),
-                        query.threads(),
-                        WriteProperties.spillDirectory(settings),
-                        stopSignal())
-                .compact(list(selection, query));
+        Map<Storage, List<DataFile>> byOwner = new LinkedHashMap<>();
+        String prefix = storage.describe("") + "/";
+        // A table's partitions share its commits, so they are addressed from its folder where they lie in it.
+        for (DataFile file : list(selection, query).files()) {
+            Entry entry = file.entry();
+            boolean within = file.uri().startsWith(prefix);
+            byOwner.computeIfAbsent(within ? storage : (Storage) file.source(), unused -> new ArrayList<>())
+                    .add(
+                            within
+                                    ? new DataFile(
+                                            storage,
+                                            new Entry(
+                                                    file.uri().substring(prefix.length()),
+                                                    false,
+                                                    entry.size(),
+                                                    entry.modified()),
+                                            file.facts())
+                                    : file);
+        }
+        byOwner.putIfAbsent(storage, List.of());
+        Compaction.Result result = Compaction.Result.none();
+        for (Map.Entry<Storage, List<DataFile>> owner : byOwner.entrySet()) {
+            result = new Compaction(
+                            owner.getKey(),
+                            ledgers.of(owner.getKey()),
+                            WriteProperties.options(settings),
+                            query.threads(),
+                            WriteProperties.spillDirectory(settings),
+                            stopSignal())
+                    .compact(owner.getValue(), result);
+        }
         FlowFile report = session.putAllAttributes(
                 incoming != null ? incoming : session.create(),
                 Map.of(

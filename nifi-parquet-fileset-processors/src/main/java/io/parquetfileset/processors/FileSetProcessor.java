@@ -1,6 +1,5 @@
 package io.parquetfileset.processors;
 
-import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import io.parquetfileset.scan.DataFile;
@@ -13,15 +12,19 @@ import io.parquetfileset.scan.Selection;
 import io.parquetfileset.schema.Column;
 import io.parquetfileset.schema.ColumnType.StructType;
 import io.parquetfileset.schema.FileSetException;
+import io.parquetfileset.services.Descriptors;
 import io.parquetfileset.storage.StopSignal;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 import org.apache.nifi.components.ConfigVerificationResult;
+import org.apache.nifi.components.ValidationContext;
+import org.apache.nifi.components.ValidationResult;
 import org.apache.nifi.flowfile.FlowFile;
 import org.apache.nifi.logging.ComponentLog;
 import org.apache.nifi.processor.AbstractProcessor;
@@ -44,8 +47,9 @@ public abstract class FileSetProcessor extends AbstractProcessor implements Veri
         return () -> !isScheduled();
     }
 
-    final ComponentLog log() {
-        return getLogger();
+    @Override
+    protected Collection<ValidationResult> customValidate(ValidationContext context) {
+        return LocationProperties.validate(context);
     }
 
     /** Sends the FlowFile to failure or, without one, only raises the bulletin. */
@@ -84,7 +88,7 @@ public abstract class FileSetProcessor extends AbstractProcessor implements Veri
     /** Makes real calls, changes nothing, and reports each step's name and finding. */
     void preview(Settings settings, BiConsumer<String, String> report) throws IOException {
         Query query = ReadProperties.query(settings);
-        Selection selection = ReadProperties.selection(settings);
+        Selection selection = ReadProperties.selection(settings, query);
         Listing listing = Lister.list(selection, query, StopSignal.NEVER);
         if (listing.warning(selection.pattern()) instanceof String warning) {
             throw new FileSetException(warning);
@@ -98,11 +102,11 @@ public abstract class FileSetProcessor extends AbstractProcessor implements Veri
                         files.size(),
                         files.size() == 1 ? "file matches" : "files match",
                         abridged(files.stream().map(DataFile::label), files.size(), PREVIEW_NAMES)));
-        Plan plan = new Plan(
-                new Listing(files.subList(0, Math.min(files.size(), PREVIEW_FILES)), listing.pathTypes(), null),
+        Plan plan = Plan.of(
+                selection,
+                new Listing(
+                        files.subList(0, Math.min(files.size(), PREVIEW_FILES)), listing.pathTypes(), List.of(), null),
                 query,
-                requireNonNullElse(selection.table(), StructType.EMPTY),
-                selection.table() != null,
                 Plan.Coverage.ALL,
                 StopSignal.NEVER);
         report.accept(

@@ -1,19 +1,37 @@
 package io.parquetfileset.processors;
 
-import io.parquetfileset.storage.LocalStorage;
+import io.parquetfileset.schema.Names;
+import io.parquetfileset.services.Descriptors;
+import io.parquetfileset.services.StorageCredentials;
+import io.parquetfileset.services.TableCatalog;
+import io.parquetfileset.storage.Access;
+import io.parquetfileset.storage.Credentials;
 import io.parquetfileset.storage.Storage;
-import java.io.IOException;
+import io.parquetfileset.storage.Stores;
 import java.time.ZoneId;
 import java.util.List;
 import org.apache.nifi.components.PropertyDescriptor;
+import org.apache.nifi.components.ValidationContext;
+import org.apache.nifi.components.ValidationResult;
+import org.apache.nifi.components.resource.ResourceCardinality;
+import org.apache.nifi.components.resource.ResourceType;
 import org.apache.nifi.processor.util.StandardValidators;
 
 /** The properties that say where a file set is, and those that every processor has. */
 final class LocationProperties {
     static final PropertyDescriptor DIRECTORY = Descriptors.expression(
                     "Directory",
-                    "The folder of the file set, such as /data/orders. It is taken literally, never as a pattern. For reading it may also name one file.")
+                    "The folder of the file set: a local path such as /data/orders, or a file, hdfs, webhdfs, s3, s3a, wasb(s), abfs(s) or adl URL. It is taken literally, never as a pattern. For reading it may also name one file. Leave it unset to use Catalog and Table.")
+            .build();
+    static final PropertyDescriptor CATALOG = Descriptors.optional(
+                    "Catalog",
+                    "In place of Directory: the service that knows where Table lies, such as a HiveMetastoreCatalog.")
+            .identifiesControllerService(TableCatalog.class)
+            .build();
+    static final PropertyDescriptor TABLE = Descriptors.expression(
+                    "Table", "The table in Catalog, such as sales.orders.")
             .required(true)
+            .dependsOn(CATALOG)
             .build();
     static final PropertyDescriptor TIME_ZONE = Descriptors.withDefault(
                     "Time Zone",
@@ -27,24 +45,65 @@ final class LocationProperties {
             .addValidator(StandardValidators.createLongValidator(1, 1024, true))
             .build();
 
+    static final PropertyDescriptor CREDENTIALS = Descriptors.optional(
+                    "Storage Credentials",
+                    "The service that logs in to S3, Azure or a Kerberos HDFS. Local disk and other HDFS clusters need none.")
+            .identifiesControllerService(StorageCredentials.class)
+            .build();
+    static final PropertyDescriptor SAS_URI = Descriptors.expression(
+                    "SAS URI",
+                    "For Azure, in place of Storage Credentials: a URI such as https://account.blob.core.windows.net/container?sv=...&sig=...")
+            .sensitive(true)
+            .build();
+    static final PropertyDescriptor IMPERSONATED_USER = Descriptors.expression(
+                    "Impersonated User",
+                    "On HDFS, the user to act as, such as ${user}. The cluster must allow NiFi's own user to be a proxy. Other stores refuse it.")
+            .build();
+    static final PropertyDescriptor HADOOP_RESOURCES = Descriptors.optional(
+                    "Hadoop Configuration Resources",
+                    "Files such as /etc/hadoop/core-site.xml, /etc/hadoop/hdfs-site.xml. They are needed only for what a URL cannot say, such as an HA name service.")
+            .identifiesExternalResource(ResourceCardinality.MULTIPLE, ResourceType.FILE)
+            .build();
+
     /** Listed first, then each processor's own, then {@link #LAST}. */
     static final List<PropertyDescriptor> FIRST = List.of(DIRECTORY);
 
-    static final List<PropertyDescriptor> LAST = List.of(TIME_ZONE, THREADS);
+    static final List<PropertyDescriptor> LAST =
+            List.of(CATALOG, TABLE, CREDENTIALS, SAS_URI, IMPERSONATED_USER, HADOOP_RESOURCES, TIME_ZONE, THREADS);
 
     private LocationProperties() {}
 
-    static Storage storage(Settings settings) throws IOException {
-        return storageAt(settings.strict(DIRECTORY), settings);
-    }
-
-    static Storage storageAt(String location, Settings settings) throws IOException {
-        return new LocalStorage(location);
+    static List<ValidationResult> validate(ValidationContext context) {
+        return context.getProperty(DIRECTORY).isSet()
+                        == context.getProperty(CATALOG).isSet()
+                ? List.of(Descriptors.invalid(DIRECTORY.getName(), "set either Directory, or Catalog and Table"))
+                : List.of();
     }
 
     /** Equal for two FlowFiles that lead to the same place as the same user. */
-    static List<String> identity(Settings settings) {
-        return List.of(settings.strict(DIRECTORY));
+    static List<Object> identity(Settings settings) {
+        return List.of(settings.strict(settings.isSet(CATALOG) ? TABLE : DIRECTORY), access(settings));
+    }
+
+    /** For the processor's own bookkeeping, which on local disk belongs to no impersonated user. */
+    static Storage storageAt(String location, Settings settings) {
+        return Stores.at(location, location.matches("(?!file:)\\w+://.*") ? access(settings) : Access.NONE);
+    }
+
+    static Access access(Settings settings) {
+        Credentials credentials = settings.isSet(SAS_URI)
+                ? Credentials.AzureSas.ofUri(settings.strict(SAS_URI))
+                : settings.isSet(CREDENTIALS)
+                        ? settings.context()
+                                .getProperty(CREDENTIALS)
+                                .asControllerService(StorageCredentials.class)
+                                .access()
+                                .credentials()
+                        : null;
+        return new Access(
+                credentials,
+                settings.isSet(IMPERSONATED_USER) ? settings.strict(IMPERSONATED_USER) : null,
+                Names.split(settings.text(HADOOP_RESOURCES)));
     }
 
     static ZoneId zone(Settings settings) {

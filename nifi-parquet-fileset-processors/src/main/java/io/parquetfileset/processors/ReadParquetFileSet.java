@@ -6,6 +6,7 @@ import io.parquetfileset.format.RowOutput;
 import io.parquetfileset.format.TextOutput;
 import io.parquetfileset.scan.Part;
 import io.parquetfileset.schema.FileSetException;
+import io.parquetfileset.services.Descriptors;
 import java.io.IOException;
 import java.time.ZoneId;
 import java.util.List;
@@ -35,10 +36,7 @@ import org.jspecify.annotations.Nullable;
 @CapabilityDescription(
         "Reads a set of Parquet files, partitioned or not, as JSON Lines, CSV, Parquet or records. Folders, row groups and pages that cannot match the Row Filter are skipped, schemas are merged, and every value is exact. Runs for each incoming FlowFile or, without input, on its schedule.")
 @InputRequirement(InputRequirement.Requirement.INPUT_ALLOWED)
-@Stateful(
-        scopes = Scope.CLUSTER,
-        description =
-                "Without input: hashes of the files that have been delivered, and the place of an unfinished run. Clear it to read everything again.")
+@Stateful(scopes = Scope.CLUSTER, description = RunningProcessor.STATE)
 @Restricted(
         restrictions =
                 @Restriction(
@@ -112,14 +110,8 @@ public final class ReadParquetFileSet extends RunningProcessor {
 
     private static final List<PropertyDescriptor> PROPERTIES = Descriptors.concat(
             LocationProperties.FIRST,
-            List.of(
-                    ReadProperties.FILE_FILTER,
-                    ReadProperties.FILE,
-                    ReadProperties.COLUMNS,
-                    ReadProperties.ROW_FILTER,
-                    ROW_LIMIT,
-                    OUTPUT_FORMAT,
-                    RECORD_WRITER),
+            ReadProperties.SELECTION,
+            List.of(ROW_LIMIT, OUTPUT_FORMAT, RECORD_WRITER),
             ScheduleState.PROPERTIES,
             ReadProperties.READINESS,
             ReadProperties.UNITS,

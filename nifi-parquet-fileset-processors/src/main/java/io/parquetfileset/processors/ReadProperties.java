@@ -5,13 +5,13 @@ import static java.util.Objects.requireNonNullElse;
 import io.parquetfileset.filter.RowFilter;
 import io.parquetfileset.parquet.ReadOptions;
 import io.parquetfileset.pattern.FileNames;
-import io.parquetfileset.pattern.PathFacts;
 import io.parquetfileset.pattern.PathPattern;
 import io.parquetfileset.scan.Presentation;
 import io.parquetfileset.scan.Query;
 import io.parquetfileset.scan.Selection;
+import io.parquetfileset.schema.FileSetException;
 import io.parquetfileset.schema.Names;
-import io.parquetfileset.storage.Storage;
+import io.parquetfileset.services.Descriptors;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.format.DateTimeFormatter;
@@ -103,6 +103,7 @@ final class ReadProperties {
                     "A file name such as _SUCCESS. Files that have no such file beside or above them are left for a later run.")
             .build();
 
+    static final List<PropertyDescriptor> SELECTION = List.of(FILE_FILTER, FILE, COLUMNS, ROW_FILTER);
     static final List<PropertyDescriptor> READINESS = List.of(MINIMUM_FILE_AGE, COMPLETION_MARKER);
     static final List<PropertyDescriptor> UNITS = List.of(WORK_UNIT_SIZE, MAX_FILES, IGNORE_EMPTY_FILES);
     static final List<PropertyDescriptor> TYPES = List.of(INT96_AS_TIMESTAMP, USE_OLD_DATA_FORMAT, BINARY_AS_STRING);
@@ -120,7 +121,7 @@ final class ReadProperties {
     }
 
     static List<ValidationResult> validate(ValidationContext context) {
-        List<ValidationResult> results = new ArrayList<>();
+        List<ValidationResult> results = new ArrayList<>(LocationProperties.validate(context));
         Map<String, String> values = new HashMap<>();
         context.getProperties().forEach((property, value) -> {
             if (property.isDynamic()) {
@@ -149,16 +150,20 @@ final class ReadProperties {
         return values;
     }
 
-    static Selection selection(Settings settings) throws IOException {
+    static Selection selection(Settings settings, Query query) throws IOException {
         // An attribute that is the whole filter is a pattern; one within a pattern is text.
         PathPattern pattern = PathPattern.parse(
                 settings.isOneExpression(FILE_FILTER)
                         ? settings.strict(FILE_FILTER)
                         : settings.strict(FILE_FILTER, PathPattern::quote));
-        Storage directory = LocationProperties.storage(settings);
+        FileSet set = FileSet.of(settings);
+        if (set.schema() != null && settings.isSet(FILE)) {
+            throw new FileSetException(
+                    "File cannot be used with a metastore's table. Use File Filter, which is matched within each partition.");
+        }
         return new Selection(
-                directory,
-                List.of(new Selection.Root(directory, PathFacts.NONE)),
+                set.directory(),
+                set.roots(query.filter(), query.options().zone()),
                 pattern,
                 settings.isSet(FILE) ? FileNames.relative(settings.strict(FILE), "File") : null,
                 settings.isSet(MINIMUM_FILE_AGE)
@@ -166,7 +171,7 @@ final class ReadProperties {
                                 settings.context().getProperty(MINIMUM_FILE_AGE).asTimePeriod(TimeUnit.MILLISECONDS))
                         : Duration.ZERO,
                 settings.isSet(COMPLETION_MARKER) ? settings.text(COMPLETION_MARKER) : null,
-                null);
+                set.schema());
     }
 
     /** A processor that does not offer a property gets its default. */

@@ -8,19 +8,24 @@ import io.parquetfileset.scan.Progress;
 import io.parquetfileset.scan.UnitDocument;
 import io.parquetfileset.scan.UnitScan;
 import io.parquetfileset.schema.Json;
+import io.parquetfileset.storage.Entry;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import org.apache.nifi.flowfile.FlowFile;
 import org.apache.nifi.processor.ProcessSession;
 import org.jspecify.annotations.Nullable;
 
 /** A planned run and the place that it has reached in it. For one thread at a time. */
 final class Run {
+    private static final Pattern STALE_ATTRIBUTES = Pattern.compile(
+            "fileset\\.(cursor\\..*|error|source\\.file|files\\.(read|failed)|bytes\\.read)|fragment\\.count|avro\\.schema|record\\.count|mime\\.type");
+
     final Settings settings;
     final Plan plan;
     final String directory;
-    final boolean fixedSchema;
+
     /** The filter that arrived with a work unit, else the processor's own. */
     final String rowFilter;
 
@@ -31,17 +36,11 @@ final class Run {
 
     int nextUnit;
 
-    Run(
-            Settings settings,
-            Plan plan,
-            String directory,
-            boolean fixedSchema,
-            @Nullable UnitDocument unit,
-            Progress progress) {
+    Run(Settings settings, Plan plan, String directory, @Nullable UnitDocument unit, Progress progress) {
         this.settings = settings;
         this.plan = plan;
         this.directory = directory;
-        this.fixedSchema = fixedSchema;
+
         this.progress = progress;
         rowFilter = unit != null ? unit.rowFilter() : settings.text(ReadProperties.ROW_FILTER);
         filterValues = unit != null ? unit.values() : ReadProperties.filterValues(settings);
@@ -53,19 +52,53 @@ final class Run {
 
     /** A FlowFile that ReadParquetFileSet takes as the order to read just these parts. */
     FlowFile unitFlowFile(ProcessSession session, @Nullable FlowFile parent, List<Part> parts) {
-        byte[] document = Json.write(UnitDocument.of(plan, parts, fixedSchema, rowFilter, filterValues))
+        byte[] document = Json.write(UnitDocument.of(plan, parts, rowFilter, filterValues))
                 .getBytes(UTF_8);
         return session.putAttribute(
-                session.write(child(session, parent), out -> out.write(document)),
+                session.write(child(session, parent, directory), out -> out.write(document)),
                 Attributes.MIME_TYPE,
                 UnitDocument.MIME_TYPE);
     }
 
+    /** Sends each part that failed as a FlowFile that can be fed back in. */
+    void emitFailures(FileSetProcessor processor, UnitScan scan, ProcessSession session, @Nullable FlowFile parent) {
+        for (Part part : scan.parts()) {
+            if (scan.failure(part) instanceof String reason) {
+                // A parent's filename and path may be what Directory is made from, and must serve again.
+                Map<String, String> name = parent == null
+                        ? naming(part, null)
+                        : Map.of(Attributes.SOURCE_FILE, part.file().uri());
+                processor.fail(
+                        settings.context(),
+                        session,
+                        session.putAllAttributes(unitFlowFile(session, parent, List.of(part)), name),
+                        reason);
+            }
+        }
+    }
+
+    /** With an {@code extension}, the name is for the file's rows in another format. */
+    static Map<String, String> naming(Part part, @Nullable String extension) {
+        String name = Entry.nameOf(part.file().uri());
+        String folder = Entry.parentOf(part.file().entry().path());
+        return Map.of(
+                Attributes.SOURCE_FILE,
+                part.file().uri(),
+                "path",
+                folder.isEmpty() ? "./" : folder + "/",
+                "filename",
+                extension == null
+                        ? name
+                        : name.replaceFirst("\\.parquet$", "")
+                                + (part.wholeFile() ? "" : "-" + part.firstGroup())
+                                + extension);
+    }
+
     /** A new FlowFile without the parent's attributes that would now be untrue. */
-    FlowFile child(ProcessSession session, @Nullable FlowFile parent) {
+    static FlowFile child(ProcessSession session, @Nullable FlowFile parent, String directory) {
         FlowFile child = parent == null
                 ? session.create()
-                : session.removeAllAttributes(session.create(parent), RunningProcessor.STALE_ATTRIBUTES);
+                : session.removeAllAttributes(session.create(parent), STALE_ATTRIBUTES);
         return session.putAttribute(child, Attributes.SOURCE_DIRECTORY, directory);
     }
 

@@ -5,6 +5,9 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import io.parquetfileset.filter.RowFilter;
+import io.parquetfileset.pattern.PathFacts;
+import io.parquetfileset.scan.DataFile;
 import io.parquetfileset.scan.Listing;
 import io.parquetfileset.scan.Part;
 import io.parquetfileset.scan.Plan;
@@ -12,21 +15,22 @@ import io.parquetfileset.scan.Progress;
 import io.parquetfileset.scan.Query;
 import io.parquetfileset.scan.Selection;
 import io.parquetfileset.scan.UnitDocument;
-import io.parquetfileset.schema.ColumnType.StructType;
 import io.parquetfileset.schema.FileSetException;
 import io.parquetfileset.schema.Json;
+import io.parquetfileset.services.Descriptors;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.UnaryOperator;
-import java.util.regex.Pattern;
 import org.apache.nifi.annotation.lifecycle.OnStopped;
 import org.apache.nifi.annotation.notification.OnPrimaryNodeStateChange;
 import org.apache.nifi.flowfile.FlowFile;
@@ -47,9 +51,10 @@ public abstract class RunningProcessor extends SelectingProcessor {
     static final Relationship INCOMPLETE = Descriptors.relationship(
             "incomplete",
             "The incoming FlowFile, in place of original, if a file could not be read. That file has gone to failure.");
+    static final String STATE =
+            "Without input: hashes of the files that have been delivered, and the place of an unfinished run. Clear it to read everything again.";
     private static final String CURSOR = "fileset.cursor.";
-    static final Pattern STALE_ATTRIBUTES = Pattern.compile(
-            "fileset\\.(cursor\\..*|error|source\\.file|files\\.(read|failed)|bytes\\.read)|fragment\\.count|avro\\.schema|record\\.count|mime\\.type");
+
     private static final int CACHED_RUNS = 4;
     private static final int MAX_UNIT_BYTES = 64 << 20;
 
@@ -82,12 +87,17 @@ public abstract class RunningProcessor extends SelectingProcessor {
     @Override
     public final void onTrigger(ProcessContext context, ProcessSession session) {
         try {
-            if (context.hasNonLoopConnection()) {
+            // Without input, the queue can still hold failures that are looped back.
+            int turns =
+                    context.hasNonLoopConnection() ? 1 : session.getQueueSize().getObjectCount();
+            for (int turn = 0; turn < turns; turn++) {
                 boolean more = true;
                 while (more) {
                     more = step(context, session) && isScheduled() && hasRoom(context);
                 }
-            } else if (isInCharge() && scheduledRun.tryLock()) {
+                session.commitAsync();
+            }
+            if (!context.hasNonLoopConnection() && isInCharge() && scheduledRun.tryLock()) {
                 try {
                     runOnSchedule(context, session);
                 } finally {
@@ -188,23 +198,44 @@ public abstract class RunningProcessor extends SelectingProcessor {
     private Run start(Settings settings, @Nullable UnitDocument unit, Progress progress, UnaryOperator<Listing> narrow)
             throws IOException {
         Query query = ReadProperties.query(settings);
-        Selection selection = ReadProperties.selection(settings);
-        Plan plan = unit != null
-                ? unit.plan(selection.roots(), query, progress, stopSignal())
-                : new Plan(
-                        narrow.apply(list(selection, query)),
-                        query,
-                        requireNonNullElse(selection.table(), StructType.EMPTY),
-                        selection.table() != null,
-                        progress,
-                        stopSignal());
-        return new Run(
-                settings,
-                plan,
-                selection.directory().describe(""),
-                unit != null ? unit.fixedSchema() : selection.table() != null,
-                unit,
-                progress);
+        if (unit == null) {
+            Selection selection = ReadProperties.selection(settings, query);
+            return new Run(
+                    settings,
+                    plan(selection, query, progress, narrow),
+                    selection.directory().describe(""),
+                    null,
+                    progress);
+        }
+        FileSet set = FileSet.of(settings);
+        String directory = set.directory().describe("");
+        // A catalog is asked for its partitions only if some lie outside the table's folder.
+        boolean within = unit.files().stream().allMatch(file -> file.uri().startsWith(directory + "/"));
+        List<Selection.Root> roots = within
+                ? List.of(new Selection.Root(set.directory(), PathFacts.NONE))
+                : set.roots(RowFilter.NONE, query.options().zone());
+        return new Run(settings, unit.plan(roots, query, progress, stopSignal()), directory, unit, progress);
+    }
+
+    private Plan plan(Selection selection, Query query, Progress progress, UnaryOperator<Listing> narrow)
+            throws IOException {
+        Listing all = list(selection, query);
+        Listing unread = narrow.apply(all);
+        try {
+            return Plan.of(selection, unread, query, progress, stopSignal());
+        } catch (FileSetException e) {
+            if (unread.files().size() == all.files().size()) {
+                throw e;
+            }
+            // The new files may lack a column that the delivered ones have, and it is then null.
+            Set<DataFile> wanted = new HashSet<>(unread.files());
+            return Plan.of(
+                    selection,
+                    all,
+                    query,
+                    file -> wanted.contains(file.file()) ? progress.of(file) : null,
+                    stopSignal());
+        }
     }
 
     private void runOnSchedule(ProcessContext context, ProcessSession session) {
@@ -253,9 +284,10 @@ public abstract class RunningProcessor extends SelectingProcessor {
 
     /** Holds the run while there is back pressure, since the next tick may be a day away. False if it must end. */
     private boolean awaitRoom(ProcessContext context) {
-        while (isScheduled() && isInCharge() && !hasRoom(context)) {
+        // Waiting for a queue that only this processor empties would never end.
+        while (isScheduled() && isInCharge() && !context.hasIncomingConnection() && !hasRoom(context)) {
             LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(50));
         }
-        return isScheduled() && isInCharge();
+        return isScheduled() && isInCharge() && hasRoom(context);
     }
 }

@@ -9,6 +9,7 @@ import io.parquetfileset.scan.Progress;
 import io.parquetfileset.scan.Tracker;
 import io.parquetfileset.schema.FileSetException;
 import io.parquetfileset.schema.Json;
+import io.parquetfileset.services.Descriptors;
 import io.parquetfileset.storage.Entry;
 import io.parquetfileset.storage.Storage;
 import java.io.IOException;
@@ -51,6 +52,7 @@ final class ScheduleState {
     private static final long SAVE_INTERVAL = TimeUnit.SECONDS.toNanos(1);
     private static final List<PropertyDescriptor> SELECTING = List.of(
             LocationProperties.DIRECTORY,
+            LocationProperties.TABLE,
             ReadProperties.FILE_FILTER,
             ReadProperties.FILE,
             ReadProperties.COLUMNS,

@@ -4,7 +4,6 @@ import io.parquetfileset.format.RowOutput;
 import io.parquetfileset.scan.Part;
 import io.parquetfileset.scan.Progress;
 import io.parquetfileset.scan.UnitScan;
-import io.parquetfileset.storage.Entry;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.HashMap;
@@ -47,13 +46,13 @@ final class UnitWriter {
         UnitScan known = run.withoutRows.remove(run.nextUnit);
         UnitScan scan = known != null ? known : new UnitScan(run.plan, parts, rowsLeft, processor.stopSignal());
         boolean namesEmptyFile = parts.getFirst().empty() && !run.plan.query().ignoreEmptyFiles();
-        FlowFile rows = namesEmptyFile ? run.child(session, parent) : known != null ? null : write(scan);
+        FlowFile rows = namesEmptyFile ? Run.child(session, parent, run.directory) : known != null ? null : write(scan);
         run.nextUnit = scan.rows() >= rowsLeft ? run.plan.units().size() : run.nextUnit + 1;
         // If a file failed after it was counted on, an empty fragment still has to say that the run is complete.
         if (rows != null
                 && scan.rows() == 0
                 && !namesEmptyFile
-                && !(known == null && run.progress.fragments() > 0 && !moreToCome())) {
+                && !(!run.progress.counted() && run.progress.fragments() > 0 && !moreToCome())) {
             session.remove(rows);
             rows = null;
         }
@@ -66,13 +65,10 @@ final class UnitWriter {
                             TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - started));
             session.transfer(rows, ReadParquetFileSet.SUCCESS);
         }
-        for (Part part : parts) {
-            if (scan.failure(part) instanceof String reason) {
-                emitFailure(part, reason);
-            }
-        }
+        run.emitFailures(processor, scan, session, parent);
         Progress before = run.progress;
-        run.progress = before.after(scan, rows == null ? 0 : 1);
+        run.progress = before.after(
+                scan, rows == null ? 0 : 1, rows != null && rows.getAttribute(Attributes.FRAGMENT_COUNT) != null);
         session.adjustCounter("Rows Read", scan.rows(), false);
         session.adjustCounter("Files Read", run.progress.filesRead() - before.filesRead(), false);
         return parts;
@@ -80,7 +76,7 @@ final class UnitWriter {
 
     private FlowFile write(UnitScan scan) throws IOException {
         while (true) {
-            FlowFile flowFile = run.child(session, parent);
+            FlowFile flowFile = Run.child(session, parent, run.directory);
             try {
                 Map<String, String> attributes;
                 try (OutputStream out = session.write(flowFile)) {
@@ -136,7 +132,7 @@ final class UnitWriter {
         }
         attributes.putAll(run.fragment(!moreToCome(), output.extension()));
         if (oneFile) {
-            attributes.putAll(naming(read.getFirst(), namesEmptyFile ? null : output.extension()));
+            attributes.putAll(Run.naming(read.getFirst(), namesEmptyFile ? null : output.extension()));
         }
         attributes.putAll(Map.of(
                 Attributes.RECORD_COUNT,
@@ -146,34 +142,5 @@ final class UnitWriter {
                 Attributes.BYTES_READ,
                 Long.toString(scan.bytesRead())));
         return attributes;
-    }
-
-    /** With an {@code extension}, the name is for the file's rows in another format. */
-    private static Map<String, String> naming(Part part, @Nullable String extension) {
-        String name = Entry.nameOf(part.file().uri());
-        String folder = Entry.parentOf(part.file().entry().path());
-        return Map.of(
-                Attributes.SOURCE_FILE,
-                part.file().uri(),
-                "path",
-                folder.isEmpty() ? "./" : folder + "/",
-                "filename",
-                extension == null
-                        ? name
-                        : name.replaceFirst("\\.parquet$", "")
-                                + (part.wholeFile() ? "" : "-" + part.firstGroup())
-                                + extension);
-    }
-
-    private void emitFailure(Part part, String reason) {
-        FlowFile failure = run.unitFlowFile(session, parent, List.of(part));
-        // The parent's filename and path may be what Directory is made from, and must serve again when this is fed
-        // back.
-        failure = session.putAllAttributes(
-                failure,
-                parent == null
-                        ? naming(part, null)
-                        : Map.of(Attributes.SOURCE_FILE, part.file().uri()));
-        processor.fail(run.settings.context(), session, failure, reason);
     }
 }

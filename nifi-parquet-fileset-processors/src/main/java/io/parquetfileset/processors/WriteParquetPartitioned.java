@@ -3,15 +3,16 @@ package io.parquetfileset.processors;
 import static java.util.Objects.requireNonNull;
 
 import io.parquetfileset.commit.Ledger;
+import io.parquetfileset.commit.UnfinishedCommitException;
 import io.parquetfileset.format.RecordInputReader;
-import io.parquetfileset.pattern.PathPattern;
 import io.parquetfileset.pattern.PathTemplate;
 import io.parquetfileset.schema.ColumnType.StructType;
 import io.parquetfileset.schema.FileSetException;
 import io.parquetfileset.schema.Unit;
+import io.parquetfileset.services.Descriptors;
 import io.parquetfileset.storage.StopSignal;
 import io.parquetfileset.storage.Storage;
-import io.parquetfileset.write.FolderSchema;
+import io.parquetfileset.storage.Stores;
 import io.parquetfileset.write.Input;
 import io.parquetfileset.write.ParquetInputReader;
 import io.parquetfileset.write.PartitionedWrite;
@@ -20,12 +21,13 @@ import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiConsumer;
@@ -46,7 +48,6 @@ import org.apache.nifi.processor.FlowFileFilter;
 import org.apache.nifi.processor.ProcessContext;
 import org.apache.nifi.processor.ProcessSession;
 import org.apache.nifi.processor.Relationship;
-import org.apache.nifi.processor.util.StandardValidators;
 import org.apache.nifi.schema.access.SchemaNotFoundException;
 import org.apache.nifi.serialization.MalformedRecordException;
 import org.apache.nifi.serialization.RecordReaderFactory;
@@ -88,103 +89,31 @@ public final class WriteParquetPartitioned extends FileSetProcessor {
     static final Relationship INVALID = Descriptors.relationship(
             "invalid", "The rows that do not fit, as JSON Lines with _error and _record_number.");
 
-    private static final String RECORDS = "Record Reader";
-    private static final String ROUTE = "Route";
-    private static final List<String> MODES =
-            List.of("Append", "Overwrite Partitions", "Fail If Partition Exists", "Skip Existing Partitions");
     private static final long MAX_COMMIT_BYTES = 2L << 30;
     private static final int MAX_PASSED_OVER = 2000;
-
-    static final PropertyDescriptor INPUT_FORMAT = Descriptors.choice(
-                    "Input Format",
-                    "How the FlowFile is read. Parquet is the fastest, and keeps its types exactly.",
-                    RECORDS,
-                    "Parquet")
-            .build();
-    static final PropertyDescriptor RECORD_READER = Descriptors.optional(
-                    "Record Reader", "The service that reads the FlowFile, such as a CSVReader or a JsonTreeReader.")
-            .required(true)
-            .identifiesControllerService(RecordReaderFactory.class)
-            .dependsOn(INPUT_FORMAT, RECORDS)
-            .build();
-    static final PropertyDescriptor PARTITION_BY = Descriptors.optional(
-                    "Partition By",
-                    "Columns, such as region, day for folders region=.../day=..., or a pattern, such as supplier={supp_key}, {created:yyyy}/{created:MM} or b={id:bucket(16)}.")
-            .addValidator(Descriptors.parsedBy(text -> PathTemplate.parse(text, "")))
-            .build();
-    static final PropertyDescriptor FILE = Descriptors.expression(
-                    "File",
-                    "The name of the file in each folder, such as data.parquet or {city}.parquet. When unset, names are generated. A name that is taken gets a suffix.")
-            .addValidator(Descriptors.parsedBy(text -> PathTemplate.parse("", text)))
-            .build();
-    static final PropertyDescriptor WRITE_MODE = Descriptors.withDefault(
-                    "Write Mode",
-                    MODES.getFirst(),
-                    "What happens where a partition that has rows in the FlowFile already has files. Other partitions are never touched.")
-            .allowableValues(MODES.toArray(String[]::new))
-            .build();
-    static final PropertyDescriptor LOAD_IDENTIFIER = Descriptors.expression(
-                    "Load Identifier",
-                    "Names one load, such as ${fragment.identifier}. FlowFiles of one load never overwrite, fail or skip each other, so each new load needs a new value.")
-            .required(true)
-            .dependsOn(WRITE_MODE, MODES.get(1), MODES.get(2), MODES.get(3))
-            .build();
-    static final PropertyDescriptor NEW_COLUMNS = Descriptors.choice(
-                    "New Columns",
-                    "What happens to a column that the target does not have yet.",
-                    "Add",
-                    "Fail",
-                    "Ignore")
-            .build();
-    static final PropertyDescriptor INVALID_RECORDS = Descriptors.choice(
-                    "Invalid Records",
-                    "What happens to a row that does not fit the target's types, such as 1.6 in an integer column. Fail writes none of the FlowFile; Route sends such rows to invalid and writes the rest.",
-                    "Fail",
-                    ROUTE)
-            .build();
-    static final PropertyDescriptor KEEP_PARTITION_COLUMNS = Descriptors.flag(
-                    "Keep Partition Columns",
-                    false,
-                    "Whether the files also store the columns that column=value folders hold. Columns that a path holds in any other way are always stored.")
-            .build();
-    static final PropertyDescriptor TIMESTAMP_UNIT = Descriptors.choice(
-                    "Timestamp Unit",
-                    "How new timestamp columns are stored. A value with finer digits is invalid. INT96 is for old Hive and Impala.",
-                    "MICROS",
-                    "MILLIS",
-                    "NANOS",
-                    "INT96")
-            .dependsOn(INPUT_FORMAT, RECORDS)
-            .build();
-    static final PropertyDescriptor MAX_FLOWFILES = Descriptors.withDefault(
-                    "Max FlowFiles Per Commit",
-                    "1000",
-                    "How many queued FlowFiles for one target are written together, which makes fewer and larger files.")
-            .addValidator(StandardValidators.POSITIVE_INTEGER_VALIDATOR)
-            .build();
 
     private static final List<PropertyDescriptor> PROPERTIES = Descriptors.concat(
             LocationProperties.FIRST,
             List.of(
-                    INPUT_FORMAT,
-                    RECORD_READER,
-                    PARTITION_BY,
-                    FILE,
-                    WRITE_MODE,
-                    LOAD_IDENTIFIER,
-                    NEW_COLUMNS,
-                    INVALID_RECORDS,
-                    KEEP_PARTITION_COLUMNS,
-                    TIMESTAMP_UNIT,
-                    MAX_FLOWFILES),
+                    LoadProperties.INPUT_FORMAT,
+                    LoadProperties.RECORD_READER,
+                    LoadProperties.PARTITION_BY,
+                    LoadProperties.FILE,
+                    LoadProperties.WRITE_MODE,
+                    LoadProperties.LOAD_IDENTIFIER,
+                    LoadProperties.NEW_COLUMNS,
+                    LoadProperties.INVALID_RECORDS,
+                    LoadProperties.KEEP_PARTITION_COLUMNS,
+                    LoadProperties.TIMESTAMP_UNIT,
+                    LoadProperties.MAX_FLOWFILES),
             WriteProperties.ALL,
-            LocationProperties.LAST);
-
-    /** What FlowFiles must agree on to share a commit. */
-    private record Target(
-            List<String> location, String file, @Nullable String load) {}
+            LocationProperties.LAST,
+            List.of(WriteTarget.CREATE_TABLE));
 
     private final Ledgers ledgers = new Ledgers();
+    /** The UUIDs of FlowFiles whose rows may be in the folder, and for which failure would therefore be untrue. */
+    private final Set<String> unfinished = ConcurrentHashMap.newKeySet();
+
     private volatile boolean routesInvalid;
 
     @Override
@@ -199,8 +128,8 @@ public final class WriteParquetPartitioned extends FileSetProcessor {
 
     @Override
     public void onPropertyModified(PropertyDescriptor property, @Nullable String before, @Nullable String now) {
-        if (property.equals(INVALID_RECORDS)) {
-            routesInvalid = ROUTE.equals(now);
+        if (property.equals(LoadProperties.INVALID_RECORDS)) {
+            routesInvalid = LoadProperties.ROUTE.equals(now);
         }
     }
 
@@ -216,57 +145,43 @@ public final class WriteParquetPartitioned extends FileSetProcessor {
             return;
         }
         Settings settings = new Settings(context, first.getAttributes());
-        Storage storage;
-        Target target;
-        WriteSettings write;
+        List<FlowFile> batch = List.of(first);
         try {
-            target = target(settings);
-            storage = LocationProperties.storage(settings);
-            write = writeSettings(settings, target);
-        } catch (IOException | RuntimeException e) {
-            fail(context, session, first, FileSetException.explain(e));
-            return;
-        }
-        try {
-            write(settings, session, storage, write, batch(context, session, first, target));
+            LoadProperties.Target target = LoadProperties.target(settings);
+            batch = batch(context, session, first, target);
+            write(
+                    settings,
+                    session,
+                    WriteTarget.of(
+                            settings,
+                            PathTemplate.parse(settings.text(LoadProperties.PARTITION_BY), target.file()),
+                            stopSignal()),
+                    target,
+                    batch);
         } catch (CancellationException stopped) {
             session.rollback();
-        } catch (IOException e) {
-            // The rows may be in the folder already, so failure would be untrue.
+        } catch (IOException | FileSetException e) {
+            List<String> ids = batch.stream()
+                    .map(flowFile -> flowFile.getAttribute("uuid"))
+                    .toList();
+            if (e instanceof UnfinishedCommitException) {
+                unfinished.addAll(ids);
+            }
+            if (Collections.disjoint(unfinished, ids)) {
+                batch.forEach(flowFile -> fail(context, session, flowFile, FileSetException.explain(e)));
+                return;
+            }
             getLogger().error("{}", FileSetException.explain(e));
             session.rollback(true);
             context.yield();
         }
     }
 
-    private static WriteSettings.Mode mode(Settings settings) {
-        return WriteSettings.Mode.valueOf(
-                settings.text(WRITE_MODE).split(" ", 2)[0].toUpperCase(Locale.ROOT));
-    }
-
-    private static Target target(Settings settings) {
-        return new Target(
-                LocationProperties.identity(settings),
-                settings.strict(FILE, PathPattern::quote),
-                mode(settings) == WriteSettings.Mode.APPEND ? null : settings.strict(LOAD_IDENTIFIER));
-    }
-
-    private static WriteSettings writeSettings(Settings settings, Target target) {
-        return new WriteSettings(
-                PathTemplate.parse(settings.text(PARTITION_BY), target.file()),
-                mode(settings),
-                target.load(),
-                WriteSettings.NewColumns.valueOf(settings.text(NEW_COLUMNS).toUpperCase(Locale.ROOT)),
-                settings.flag(KEEP_PARTITION_COLUMNS),
-                WriteProperties.options(settings),
-                LocationProperties.zone(settings),
-                LocationProperties.threads(settings),
-                WriteProperties.spillDirectory(settings));
-    }
-
-    private static List<FlowFile> batch(ProcessContext context, ProcessSession session, FlowFile first, Target target) {
+    private static List<FlowFile> batch(
+            ProcessContext context, ProcessSession session, FlowFile first, LoadProperties.Target target) {
         List<FlowFile> batch = new ArrayList<>(List.of(first));
-        AtomicLong room = new AtomicLong(context.getProperty(MAX_FLOWFILES).asLong() - 1);
+        AtomicLong room =
+                new AtomicLong(context.getProperty(LoadProperties.MAX_FLOWFILES).asLong() - 1);
         AtomicLong bytes = new AtomicLong(first.getSize());
         AtomicLong passedOver = new AtomicLong();
         if (room.get() > 0) {
@@ -287,21 +202,27 @@ public final class WriteParquetPartitioned extends FileSetProcessor {
         return batch;
     }
 
-    private static boolean sharesTarget(Settings settings, Target target) {
+    private static boolean sharesTarget(Settings settings, LoadProperties.Target target) {
         try {
-            return target(settings).equals(target);
+            return LoadProperties.target(settings).equals(target);
         } catch (RuntimeException failsInItsOwnTurn) {
             return false;
         }
     }
 
     private void write(
-            Settings settings, ProcessSession session, Storage storage, WriteSettings write, List<FlowFile> batch)
+            Settings settings,
+            ProcessSession session,
+            WriteTarget destination,
+            LoadProperties.Target target,
+            List<FlowFile> batch)
             throws IOException {
+        Storage storage = destination.storage();
+        WriteSettings write = LoadProperties.writeSettings(settings, destination.template(), target);
         long started = System.nanoTime();
         String directory = storage.describe("");
-        String layout = settings.text(PARTITION_BY) + "\n"
-                + settings.context().getProperty(FILE).getValue();
+        String layout = settings.text(LoadProperties.PARTITION_BY) + "\n"
+                + settings.context().getProperty(LoadProperties.FILE).getValue();
         List<FlowFileInput> inputs = batch.stream()
                 .map(flowFile -> new FlowFileInput(
                         session,
@@ -311,9 +232,8 @@ public final class WriteParquetPartitioned extends FileSetProcessor {
                         (content, same) -> open(settings, write, directory, content, same)))
                 .toList();
         Ledger ledger = ledgers.of(storage);
-        PartitionedWrite.Result result = new PartitionedWrite(
-                        storage, ledger, new FolderSchema(storage, write.threads(), stopSignal()), write, stopSignal())
-                .write(inputs);
+        PartitionedWrite.Result result =
+                new PartitionedWrite(storage, ledger, destination.schema(), write, stopSignal()).write(inputs);
         List<String> written = new ArrayList<>();
         for (FlowFileInput input : inputs) {
             switch (requireNonNull(result.outcomes().get(input))) {
@@ -328,7 +248,7 @@ public final class WriteParquetPartitioned extends FileSetProcessor {
                                     Attributes.FILES_WRITTEN,
                                     Integer.toString(result.files()),
                                     Attributes.PARTITIONS_WRITTEN,
-                                    Integer.toString(result.folders().size())));
+                                    Integer.toString(result.partitions())));
                     session.getProvenanceReporter()
                             .send(done, directory, TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - started));
                     session.adjustCounter("Rows Written", rows, false);
@@ -346,6 +266,7 @@ public final class WriteParquetPartitioned extends FileSetProcessor {
                 }
             }
         }
+        batch.forEach(flowFile -> unfinished.remove(flowFile.getAttribute("uuid")));
         session.adjustCounter("Files Written", result.files(), false);
         session.commitAsync(() -> ledger.acknowledge(written));
     }
@@ -354,14 +275,12 @@ public final class WriteParquetPartitioned extends FileSetProcessor {
             Settings settings, WriteSettings write, String directory, InputStream content, FlowFile flowFile)
             throws IOException {
         String source = flowFile.getAttribute(Attributes.SOURCE_DIRECTORY);
-        if (write.mode() == WriteSettings.Mode.OVERWRITE
-                && source != null
-                && ((source + "/").startsWith(directory + "/") || (directory + "/").startsWith(source + "/"))) {
+        if (write.mode() == WriteSettings.Mode.OVERWRITE && source != null && Stores.overlap(source, directory)) {
             throw new FileSetException(
                     "These rows were read from [%s], so overwriting [%s] could delete rows that are not read yet. Write to another folder, or use CompactParquetFileSet."
                             .formatted(source, directory));
         }
-        if (!settings.text(INPUT_FORMAT).equals(RECORDS)) {
+        if (!settings.text(LoadProperties.INPUT_FORMAT).equals(LoadProperties.RECORDS)) {
             return new ParquetInputReader(content, flowFile.getSize(), write, stopSignal());
         }
         Map<String, String> variables = new HashMap<>(flowFile.getAttributes());
@@ -370,11 +289,11 @@ public final class WriteParquetPartitioned extends FileSetProcessor {
         try {
             return new RecordInputReader(
                     settings.context()
-                            .getProperty(RECORD_READER)
+                            .getProperty(LoadProperties.RECORD_READER)
                             .asControllerService(RecordReaderFactory.class)
                             .createRecordReader(
                                     variables, new Stoppable(content, stopSignal()), flowFile.getSize(), getLogger()),
-                    Unit.valueOf(settings.text(TIMESTAMP_UNIT)));
+                    Unit.valueOf(settings.text(LoadProperties.TIMESTAMP_UNIT)));
         } catch (MalformedRecordException | SchemaNotFoundException | IOException | RuntimeException e) {
             stopSignal().check();
             throw new FileSetException("The Record Reader cannot read the FlowFile", e);
@@ -383,14 +302,16 @@ public final class WriteParquetPartitioned extends FileSetProcessor {
 
     @Override
     void preview(Settings settings, BiConsumer<String, String> report) throws IOException {
-        Storage storage = LocationProperties.storage(settings);
+        WriteTarget target = WriteTarget.of(
+                settings, PathTemplate.parse(settings.text(LoadProperties.PARTITION_BY), ""), StopSignal.NEVER);
+        Storage storage = target.storage();
         boolean exists = storage.stat("") != null;
         report.accept(
                 "Find files",
                 "[%s] %s"
                         .formatted(
                                 storage.describe(""), exists ? "exists." : "does not exist yet, and will be created."));
-        StructType schema = new FolderSchema(storage, LocationProperties.threads(settings), StopSignal.NEVER).load();
+        StructType schema = target.schema().load();
         report.accept(
                 "Read schema",
                 schema.size() == 0

@@ -3,6 +3,7 @@ package io.parquetfileset.processors;
 import io.parquetfileset.parquet.WriteOptions;
 import io.parquetfileset.schema.FileSetException;
 import io.parquetfileset.schema.Names;
+import io.parquetfileset.services.Descriptors;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;

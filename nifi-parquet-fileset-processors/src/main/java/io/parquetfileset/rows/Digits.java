@@ -129,6 +129,6 @@ public final class Digits {
     }
 
     private static long two(int value) {
-        return FOURS[value] >>> 16;
+        return (long) FOURS[value] >>> 16;
     }
 }

@@ -49,6 +49,12 @@ public final class Texts {
         }
     }
 
+    /** Digits whose spelling matters, as in a postcode or a telephone number. */
+    public static boolean isLabel(String text) {
+        return text.length() > 1
+                && (text.charAt(0) == '+' || (text.charAt(0) == '0' && Character.isDigit(text.charAt(1))));
+    }
+
     /** NaN or an infinity, as other tools spell them. */
     public static @Nullable Double special(String text) {
         return switch (Names.fold(text)) {

@@ -52,7 +52,7 @@ public final class Inspector {
                 return new Inspected(
                         file,
                         schema,
-                        footer.partitionColumns(),
+                        footer.marks().partitionColumns(),
                         List.copyOf(footer.groups()),
                         bytes.sum(),
                         null,

@@ -29,13 +29,27 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Walks a file set a level at a time, in parallel, and lists no folder that the pattern or the filter rules out. */
 public final class Lister {
     private static final int MAX_DEPTH = 100;
 
-    private record Folder(Storage storage, String path, PathPattern.Position position, boolean complete) {}
+    private record Folder(
+            Storage storage,
+            String path,
+            PathPattern.Position position,
+            boolean complete,
+            @Nullable Map<String, List<Entry>> listed) {
+        List<Entry> list(Predicate<String> wanted) throws IOException {
+            return listed == null
+                    ? storage.list(path, wanted)
+                    : listed.getOrDefault(path, List.of()).stream()
+                            .filter(entry -> wanted.test(entry.name()))
+                            .toList();
+        }
+    }
 
     private final Selection selection;
     private final PathPruner pruner;
@@ -44,6 +58,7 @@ public final class Lister {
     private final int enough;
     private final long newest;
     private final List<DataFile> files = Collections.synchronizedList(new ArrayList<>());
+    private final List<DataFile> deferred = Collections.synchronizedList(new ArrayList<>());
     private final Map<String, ColumnType> pathTypes = new ConcurrentHashMap<>();
     private volatile @Nullable String unmatched;
     private volatile @Nullable Folder passedOver;
@@ -104,6 +119,11 @@ public final class Lister {
         return !types.values().removeIf(NullType.class::isInstance);
     }
 
+    /** One of the selected files, found with as little listing as may be. */
+    public static @Nullable DataFile anyFile(Selection selection, StopSignal stop) throws IOException {
+        return sample(selection, RowFilter.NONE.pruner(column -> null, ZoneOffset.UTC), stop);
+    }
+
     private static @Nullable DataFile sample(Selection selection, PathPruner pruner, StopSignal stop)
             throws IOException {
         return new Lister(selection, pruner, 1, 1, stop)
@@ -125,13 +145,11 @@ public final class Lister {
         }
         files.sort(DataFile.ORDER);
         if (!anyMatched && unmatched == null && passedOver instanceof Folder folder && enough > 1) {
-            DataFile example = sample(
-                    Selection.of(folder.storage(), PathPattern.parse(PathPattern.quote(folder.path()))),
-                    RowFilter.NONE.pruner(column -> null, ZoneOffset.UTC),
-                    stop);
+            DataFile example =
+                    anyFile(Selection.of(folder.storage(), PathPattern.parse(PathPattern.quote(folder.path()))), stop);
             unmatched = example == null ? null : example.entry().path();
         }
-        return new Listing(files, pathTypes, anyMatched ? null : unmatched);
+        return new Listing(files, pathTypes, deferred, anyMatched ? null : unmatched);
     }
 
     private void start(Selection.Root root, List<Folder> level) throws IOException {
@@ -151,7 +169,7 @@ public final class Lister {
         }
         if (entry.folder()) {
             level.add(new Folder(
-                    storage, "", selection.pattern().start(root.facts()), selection.completionMarker() == null));
+                    storage, "", selection.pattern().start(root.facts()), selection.completionMarker() == null, null));
             return;
         }
         PathFacts facts = PathPattern.factsOf(path, root.facts());
@@ -161,9 +179,7 @@ public final class Lister {
             complete = storage.stat(Entry.join(Entry.parentOf(above), requireNonNull(selection.completionMarker())))
                     != null;
         }
-        if (complete) {
-            add(storage, entry, facts);
-        }
+        add(storage, entry, facts, complete);
     }
 
     private void visit(Folder folder, List<Folder> next) throws IOException {
@@ -175,26 +191,31 @@ public final class Lister {
         Set<String> signs = new HashSet<>();
         List<Entry> entries;
         try {
-            entries = folder.storage().list(folder.path(), name -> wanted(folder, name, inner, signs));
+            entries = folder.list(name -> wanted(folder, name, inner, signs));
         } catch (NoSuchFileException deletedMeanwhile) {
             return;
         }
         refuseTables(folder, signs);
         boolean complete = folder.complete() || signs.contains(selection.completionMarker());
+        List<String> folders = entries.stream()
+                .filter(entry -> entry.folder() && inner.containsKey(entry.name()))
+                .map(Entry::path)
+                .toList();
+        Map<String, List<Entry>> listed = folder.listed() != null || folders.size() < 4 || enough == 1
+                ? folder.listed()
+                : folder.storage().listTrees(folders);
         for (Entry entry : entries) {
             PathPattern.Position position = inner.get(entry.name());
             if (entry.folder()) {
                 if (position != null) {
-                    next.add(new Folder(folder.storage(), entry.path(), position, complete));
+                    next.add(new Folder(folder.storage(), entry.path(), position, complete, listed));
                 } else {
-                    passedOver = new Folder(folder.storage(), entry.path(), folder.position(), true);
+                    passedOver = new Folder(folder.storage(), entry.path(), folder.position(), true, null);
                 }
             } else if (folder.position().file(entry.name()) instanceof PathFacts facts) {
                 anyMatched = true;
                 Listing.infer(facts, pathTypes);
-                if (complete) {
-                    add(folder.storage(), entry, facts);
-                }
+                add(folder.storage(), entry, facts, complete);
             } else {
                 unmatched = entry.path();
             }
@@ -232,9 +253,9 @@ public final class Lister {
         return folder.position().file(name) != null;
     }
 
-    private void add(Storage storage, Entry entry, PathFacts facts) {
-        if (entry.modified() <= newest && pruner.mightMatch(facts)) {
-            files.add(new DataFile(storage, entry, facts));
+    private void add(Storage storage, Entry entry, PathFacts facts, boolean complete) {
+        if (pruner.mightMatch(facts)) {
+            (complete && entry.modified() <= newest ? files : deferred).add(new DataFile(storage, entry, facts));
         }
     }
 

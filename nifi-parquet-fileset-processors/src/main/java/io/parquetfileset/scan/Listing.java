@@ -15,16 +15,18 @@ import org.jspecify.annotations.Nullable;
  * The selected files, in {@link DataFile#ORDER}.
  *
  * @param pathTypes the types inferred for path columns, from pruned folders too, so that a filter does not change them
+ * @param deferred files that are left for a later run
  * @param unmatched a file that the pattern passed over
  */
 public record Listing(
         List<DataFile> files,
         Map<String, ColumnType> pathTypes,
+        List<DataFile> deferred,
         @Nullable String unmatched) {
     public static Listing of(List<DataFile> files) {
         Map<String, ColumnType> types = new HashMap<>();
         files.forEach(file -> infer(file.facts(), types));
-        return new Listing(files, types, null);
+        return new Listing(files, types, List.of(), null);
     }
 
     static void infer(PathFacts facts, Map<String, ColumnType> types) {
@@ -39,7 +41,8 @@ public record Listing(
     }
 
     public Listing only(Predicate<DataFile> wanted) {
-        return new Listing(files.stream().filter(wanted).toList(), pathTypes, files.isEmpty() ? unmatched : null);
+        return new Listing(
+                files.stream().filter(wanted).toList(), pathTypes, deferred, files.isEmpty() ? unmatched : null);
     }
 
     /** Advice, where the pattern matched nothing though there are files. */

@@ -1,6 +1,9 @@
 package io.parquetfileset.scan;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.parquetfileset.parquet.Footer;
+import io.parquetfileset.parquet.ReadOptions;
 import io.parquetfileset.schema.ColumnType.StructType;
 import io.parquetfileset.storage.StopSignal;
 import java.io.IOException;
@@ -20,16 +23,24 @@ public final class Plan {
     }
 
     private final Query query;
+    private final boolean fixed;
     final Inspector inspector;
     private final List<Inspected> files;
     private final RunSchema schema;
     private final List<List<Part>> units = new ArrayList<>();
 
     /** {@code known} and {@code fixed} are as for {@link RunSchema}. */
-    public Plan(Listing listing, Query query, StructType known, boolean fixed, Coverage coverage, StopSignal stop)
+    Plan(Listing listing, Query query, StructType known, boolean fixed, Coverage coverage, StopSignal stop)
             throws IOException {
         this.query = query;
-        inspector = new Inspector(query.options());
+        this.fixed = fixed;
+        ReadOptions options = query.options();
+        // A table says which bytes are text, and the others are cast back.
+        inspector = new Inspector(new ReadOptions(
+                options.int96AsTimestamp(),
+                options.oldDataFormat(),
+                fixed || options.binaryAsString(),
+                options.zone()));
         files = inspector.inspect(listing.files(), query.threads(), stop);
         schema = new RunSchema(files, listing.pathTypes(), known, fixed, query);
         cut(coverage);
@@ -37,6 +48,22 @@ public final class Plan {
 
     public static Plan of(Listing listing, Query query, StopSignal stop) throws IOException {
         return new Plan(listing, query, StructType.EMPTY, false, Coverage.ALL, stop);
+    }
+
+    /** For a listing of the selection, whose table then gives the schema. */
+    public static Plan of(Selection selection, Listing listing, Query query, Coverage coverage, StopSignal stop)
+            throws IOException {
+        return new Plan(
+                listing,
+                query,
+                requireNonNullElse(selection.table(), StructType.EMPTY),
+                selection.table() != null,
+                coverage,
+                stop);
+    }
+
+    public boolean hasFixedSchema() {
+        return fixed;
     }
 
     public RunSchema schema() {

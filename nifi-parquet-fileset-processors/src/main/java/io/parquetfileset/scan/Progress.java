@@ -9,14 +9,17 @@ import org.jspecify.annotations.Nullable;
  *
  * @param file the last file that was read, or empty at the start
  * @param nextGroup the first unread row group of that file, or -1 if it has none
+ * @param counted whether the last fragment, which carries the count, has been sent
  */
 public record Progress(
         int version,
         String id,
         String file,
         long size,
+        long modified,
         int nextGroup,
         int fragments,
+        boolean counted,
         long rows,
         long filesRead,
         long filesFailed,
@@ -25,7 +28,7 @@ public record Progress(
     private static final int VERSION = 1;
 
     public static Progress start() {
-        return new Progress(VERSION, UUID.randomUUID().toString(), "", 0, -1, 0, 0, 0, 0, 0);
+        return new Progress(VERSION, UUID.randomUUID().toString(), "", 0, 0, -1, 0, false, 0, 0, 0, 0);
     }
 
     public static Progress parse(String json) {
@@ -35,7 +38,7 @@ public record Progress(
     }
 
     /** After a unit has been read. A file counts as read in the unit that starts it. */
-    public Progress after(UnitScan unit, int moreFragments) {
+    public Progress after(UnitScan unit, int moreFragments, boolean lastFragment) {
         Part last = unit.parts().getLast();
         long failed =
                 unit.parts().stream().filter(part -> unit.failure(part) != null).count();
@@ -47,8 +50,10 @@ public record Progress(
                 id,
                 last.file().uri(),
                 last.file().entry().size(),
+                last.file().entry().modified(),
                 last.endsFile() ? -1 : last.endGroup(),
                 fragments + moreFragments,
+                counted || lastFragment,
                 rows + unit.rows(),
                 filesRead + read,
                 filesFailed + failed,
@@ -62,7 +67,9 @@ public record Progress(
         if (order < 0 || (order == 0 && nextGroup < 0)) {
             return null;
         }
-        if (order > 0 || inspected.file().entry().size() != size) {
+        if (order > 0
+                || inspected.file().entry().size() != size
+                || inspected.file().entry().modified() != modified) {
             return Plan.Coverage.ALL.of(inspected);
         }
         return new Part(

@@ -128,7 +128,7 @@ public final class RunSchema {
             ColumnType type = value.declared() != null
                     ? value.declared()
                     : recorded.getOrDefault(folded, inferred.getOrDefault(value.column(), ColumnType.STRING));
-            if (index < 0 && !fixed) {
+            if (index < 0 && (!fixed || value.declared() != null)) {
                 columns.add(new Column(value.column(), type));
             }
             if (index >= 0 && stored.type(index) instanceof NullType) {

@@ -43,6 +43,10 @@ public final class Tracker {
             }
             return !known;
         });
+        listing.deferred().stream()
+                .mapToLong(Tracker::hash)
+                .filter(hash -> Arrays.binarySearch(sorted, hash) >= 0)
+                .forEach(present);
         sorted = present.build().sorted().toArray();
         return unread;
     }

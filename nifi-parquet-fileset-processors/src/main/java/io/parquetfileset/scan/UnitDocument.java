@@ -49,12 +49,11 @@ public record UnitDocument(
             int endGroup,
             Map<String, @Nullable String> partition) {}
 
-    public static UnitDocument of(
-            Plan plan, List<Part> parts, boolean fixedSchema, String rowFilter, Map<String, String> values) {
+    public static UnitDocument of(Plan plan, List<Part> parts, String rowFilter, Map<String, String> values) {
         return new UnitDocument(
                 VERSION,
                 SchemaJson.write(plan.schema().merged()),
-                fixedSchema,
+                plan.hasFixedSchema(),
                 plan.query().columns(),
                 rowFilter,
                 values,

@@ -124,8 +124,7 @@ public final class LocalStorage implements Storage {
         FileChannel channel = FileChannel.open(path);
         try {
             if (!file.equals(entry(file.path(), path))) {
-                throw new IOException(
-                        "The file changed after it was listed. If it is still being written, set Minimum File Age");
+                throw FileSource.changed();
             }
         } catch (IOException e) {
             channel.close();

@@ -7,6 +7,7 @@ import java.io.OutputStream;
 import java.nio.file.NoSuchFileException;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -21,6 +22,14 @@ public interface Storage extends FileSource {
 
     /** The entries of a folder whose names are {@code wanted}, in no order. */
     List<Entry> list(String folder, Predicate<String> wanted) throws IOException;
+
+    /**
+     * All that lies below some folders of one parent, by folder, where the store can list that in fewer requests than
+     * one for each; else null.
+     */
+    default @Nullable Map<String, List<Entry>> listTrees(List<String> siblings) throws IOException {
+        return null;
+    }
 
     /** As {@link #list}, but a missing folder has no entries. */
     default List<Entry> listIfPresent(String folder) throws IOException {

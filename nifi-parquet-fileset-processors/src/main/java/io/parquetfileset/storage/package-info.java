@@ -1,5 +1,5 @@
 /**
- * Lists, reads, creates, publishes and deletes files, and runs such work in parallel. Local disk is on NIO; all else is
- * on Hadoop's FileSystem. May use {@code schema} for its exception.
+ * Lists, reads, creates, publishes and deletes files, and runs such work in parallel. Local disk is on NIO, S3 on AWS's
+ * client, and all else on Hadoop's FileSystem.
  */
 package io.parquetfileset.storage;

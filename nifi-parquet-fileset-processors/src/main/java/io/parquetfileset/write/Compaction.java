@@ -44,10 +44,15 @@ import org.jspecify.annotations.Nullable;
 /** Merges the small files of each folder in place, a folder to a commit. */
 public final class Compaction {
     /** {@code errors} has the reason for each folder that was left untouched by a fault. */
-    public record Result(int folders, int filesMerged, int filesWritten, long rows, List<String> errors) {}
+    public record Result(int folders, int filesMerged, int filesWritten, long rows, List<String> errors) {
+        public static Result none() {
+            return new Result(0, 0, 0, 0, new ArrayList<>());
+        }
+    }
 
     /** Files merge only with those that readers and loads cannot tell from them by path or footer. */
-    private record Kind(@Nullable String load, String pathFacts, List<String> storedPathColumns) {}
+    private record Kind(
+            @Nullable String load, @Nullable String name, String pathFacts, List<String> storedPathColumns) {}
 
     private final Storage storage;
     private final Ledger ledger;
@@ -56,7 +61,7 @@ public final class Compaction {
     private final Path spillDirectory;
     private final StopSignal stop;
     private final FooterReader footers = new FooterReader(ReadOptions.DEFAULT);
-    private Result result = new Result(0, 0, 0, 0, new ArrayList<>());
+    private Result result = Result.none();
 
     public Compaction(
             Storage storage, Ledger ledger, WriteOptions options, int threads, Path spillDirectory, StopSignal stop) {
@@ -68,10 +73,12 @@ public final class Compaction {
         this.stop = stop;
     }
 
-    public Result compact(Listing listing) throws IOException {
+    /** Returns {@code before} with what this call has done added. */
+    public Result compact(List<DataFile> files, Result before) throws IOException {
+        result = before;
         // A commit that is finished only after its file was merged would bring that file back.
         ledger.recover(List.of(), true, threads);
-        Map<String, List<DataFile>> byFolder = listing.files().stream()
+        Map<String, List<DataFile>> byFolder = files.stream()
                 .filter(file -> file.entry().size() > 0)
                 .collect(Collectors.groupingBy(
                         file -> Entry.parentOf(file.entry().path()), TreeMap::new, Collectors.toList()));
@@ -111,7 +118,7 @@ public final class Compaction {
                                 .add(new DataFile(storage, file.entry(), PathFacts.NONE));
                     }
                 });
-        kinds.values().removeIf(files -> files.size() < 2);
+        kinds.values().removeIf(alike -> alike.size() < 2);
         if (kinds.isEmpty()) {
             return;
         }
@@ -136,7 +143,10 @@ public final class Compaction {
             Names stored = new Names(footer.schema());
 
             return new Kind(
-                    footer.load(),
+                    footer.marks().load(),
+                    footer.marks().namedByColumn()
+                            ? FileNames.withoutSuffix(file.entry().name())
+                            : null,
                     file.facts().toString(),
                     file.facts().values().stream()
                             .map(PathFacts.Value::column)
@@ -169,8 +179,7 @@ public final class Compaction {
         FileStager stager = new FileStager(
                 layout,
                 commit,
-                partitionColumns.schema(),
-                kind.load(),
+                new Footer.Marks(partitionColumns.schema(), kind.load(), kind.name() != null),
                 partition -> new FileStager.Destination(folder, names.size() == 1 ? names.getFirst() : "", true),
                 stop);
         try (RowBuffer buffer = new RowBuffer(layout, options, threads, spillDirectory);

@@ -5,10 +5,10 @@ import static java.util.Objects.requireNonNull;
 import io.parquetfileset.commit.Commit;
 import io.parquetfileset.parquet.EncodedGroup;
 import io.parquetfileset.parquet.FileLayout;
+import io.parquetfileset.parquet.Footer;
 import io.parquetfileset.parquet.ParquetOutput;
 import io.parquetfileset.pattern.FileNames;
 import io.parquetfileset.rows.MemoryBudget;
-import io.parquetfileset.schema.ColumnType.StructType;
 import io.parquetfileset.storage.Entry;
 import io.parquetfileset.storage.InOrder;
 import io.parquetfileset.storage.StopSignal;
@@ -44,15 +44,14 @@ final class FileStager {
     FileStager(
             FileLayout layout,
             Commit commit,
-            StructType partitionColumns,
-            @Nullable String load,
+            Footer.Marks marks,
             IntFunction<Destination> destinations,
             StopSignal stop) {
         this.layout = layout;
         this.commit = commit;
         this.destinations = destinations;
         this.stop = stop;
-        footerEntries = ParquetOutput.entries(commit.id(), partitionColumns, load);
+        footerEntries = ParquetOutput.entries(commit.id(), marks);
     }
 
     /** The numbers of the partitions that got files. */

@@ -3,6 +3,7 @@ package io.parquetfileset.write;
 import io.parquetfileset.commit.Commit;
 import io.parquetfileset.commit.Ledger;
 import io.parquetfileset.commit.UnfinishedCommitException;
+import io.parquetfileset.parquet.Footer;
 import io.parquetfileset.pattern.PathRenderer;
 import io.parquetfileset.schema.ColumnType.StructType;
 import io.parquetfileset.schema.FileSetException;
@@ -14,6 +15,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CancellationException;
 
 /** Writes some inputs to one target in one commit. An input is written whole, or not at all. */
@@ -27,8 +29,7 @@ public final class PartitionedWrite {
     /** The commit had no room for the input, which should be offered again. */
     public record Deferred() implements Outcome {}
 
-    /** {@code folders} are those that got files. */
-    public record Result(Map<Input, Outcome> outcomes, int files, List<String> folders) {}
+    public record Result(Map<Input, Outcome> outcomes, int files, int partitions) {}
 
     private final Storage storage;
     private final Ledger ledger;
@@ -36,7 +37,7 @@ public final class PartitionedWrite {
     private final WriteSettings settings;
     private final StopSignal stop;
     private final Map<Input, Outcome> outcomes = new HashMap<>();
-    private final List<String> folders = new ArrayList<>();
+    private final Set<String> folders = new HashSet<>();
     private int files;
 
     public PartitionedWrite(
@@ -49,18 +50,19 @@ public final class PartitionedWrite {
     }
 
     /**
-     * May be called once. After an {@link UnfinishedCommitException} the inputs must be retried; after any other
+     * May be called once. After an {@link UnfinishedCommitException} the inputs must be retried. After any other
      * exception, this call has written none of them.
      */
     public Result write(List<? extends Input> inputs) throws IOException {
         boolean appending = settings.mode() == WriteSettings.Mode.APPEND;
         try (FolderLock unused = appending ? null : new FolderLock(storage, stop)) {
-            Map<String, Long> earlier =
+            Map<String, Ledger.Receipt> earlier =
                     ledger.recover(inputs.stream().map(Input::key).toList(), !appending, settings.threads());
             List<Input> fresh = new ArrayList<>();
             for (Input input : inputs) {
-                if (earlier.get(input.key()) instanceof Long rows) {
-                    outcomes.put(input, new Written(rows));
+                if (earlier.get(input.key()) instanceof Ledger.Receipt receipt) {
+                    outcomes.put(input, new Written(receipt.rows()));
+                    folders.addAll(receipt.folders());
                     findInvalidAgain(input);
                 } else {
                     fresh.add(input);
@@ -80,16 +82,37 @@ public final class PartitionedWrite {
                         input -> outcomes.merge(input, failed, (own, common) -> own instanceof Failed ? own : common));
             }
         }
-        return new Result(outcomes, files, folders);
+        try {
+            target.announce(List.copyOf(folders));
+        } catch (IOException | FileSetException e) {
+            throw new UnfinishedCommitException(storage, e);
+        }
+        return new Result(outcomes, files, folders.size());
     }
 
     /** The invalid rows of an input that is already written were lost with its session. */
     private void findInvalidAgain(Input input) throws IOException {
-        if (input.routesInvalid()) {
+        if (!input.routesInvalid()) {
+            return;
+        }
+        // What the partitions hold by now is of no concern here.
+        WriteSettings appending = new WriteSettings(
+                settings.template(),
+                WriteSettings.Mode.APPEND,
+                null,
+                settings.newColumns(),
+                settings.keepPartitionColumns(),
+                settings.options(),
+                settings.zone(),
+                settings.threads(),
+                settings.spillDirectory());
+        try {
             StructType fixed = target.load();
-            try (Pass pass = new Pass(storage, settings, fixed, fixed, stop)) {
+            try (Pass pass = new Pass(storage, appending, fixed, fixed, stop)) {
                 pass.read(input, false);
             }
+        } catch (IOException | FileSetException e) {
+            throw new UnfinishedCommitException(storage, e);
         }
     }
 
@@ -114,14 +137,14 @@ public final class PartitionedWrite {
     }
 
     /** Removes from {@code live} the inputs that cannot be written, and says whether there were none. */
-    private boolean readAll(Pass pass, List<Input> live) {
+    private boolean readAll(Pass pass, List<Input> live) throws Pass.BufferException {
         List<Input> kept = new ArrayList<>();
         boolean full = false;
         for (Input input : live) {
             Outcome outcome = new Deferred();
             try {
                 outcome = full ? outcome : new Written(pass.read(input, true));
-            } catch (CancellationException e) {
+            } catch (CancellationException | Pass.BufferException e) {
                 throw e;
             } catch (IOException | RuntimeException e) {
                 // A Record Reader wraps the stop in its own exceptions.
@@ -149,8 +172,10 @@ public final class PartitionedWrite {
             FileStager stager = new FileStager(
                     sheet.layout,
                     commit,
-                    sheet.partitionColumns,
-                    settings.load(),
+                    new Footer.Marks(
+                            sheet.partitionColumns,
+                            settings.load(),
+                            settings.template().fileHoldsColumn()),
                     partition -> {
                         PathRenderer.Place place = sheet.partitions.place(partition);
                         return new FileStager.Destination(
@@ -169,12 +194,14 @@ public final class PartitionedWrite {
                     rows.put(input.key(), written.rows());
                 }
             }
-            commit.publish(rows, settings.threads());
-            files = stager.files();
-            stager.partitions().stream()
+            List<String> filled = stager.partitions().stream()
                     .mapToObj(partition -> sheet.partitions.place(partition).folder())
                     .distinct()
-                    .forEach(folders::add);
+                    .toList();
+            target.admit(filled);
+            commit.publish(rows, settings.threads());
+            files = stager.files();
+            folders.addAll(filled);
         }
         return true;
     }

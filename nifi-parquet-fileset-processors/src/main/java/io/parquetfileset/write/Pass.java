@@ -48,6 +48,15 @@ final class Pass implements Closeable {
         }
     }
 
+    /** A fault of the buffer, which holds the rows of all inputs, and so of no one input. */
+    static final class BufferException extends IOException {
+        private static final long serialVersionUID = 1L;
+
+        BufferException(Exception cause) {
+            super("Rows cannot be buffered; check Spill Directory", cause);
+        }
+    }
+
     private final Storage storage;
     private final WriteSettings settings;
     private final StructType fixed;
@@ -55,6 +64,8 @@ final class Pass implements Closeable {
     private StructType schema;
     private @Nullable Sheet sheet;
     private boolean spoiled;
+    /** Of the input that is being read. */
+    private long accepted;
 
     /** {@code schema} is {@code fixed}, or what an earlier pass grew it to. */
     Pass(Storage storage, WriteSettings settings, StructType fixed, StructType schema, StopSignal stop) {
@@ -82,8 +93,18 @@ final class Pass implements Closeable {
     /** Returns the number of rows accepted. Unless {@code keep}, the input is read only for its invalid rows. */
     long read(Input input, boolean keep) throws IOException {
         StructType before = schema;
-        long accepted = 0;
-        boolean complete = false;
+        accepted = 0;
+        try {
+            readChunks(input, before, keep);
+        } catch (IOException | RuntimeException e) {
+            schema = before;
+            spoiled |= accepted > 0;
+            throw e;
+        }
+        return accepted;
+    }
+
+    private void readChunks(Input input, StructType before, boolean keep) throws IOException {
         try (Input.Reader reader = input.open()) {
             StructType incoming = null;
             RowFitter fitter = null;
@@ -101,14 +122,7 @@ final class Pass implements Closeable {
                 accepted += add(chunk, fitter, seen, keep);
                 seen += chunk.size();
             }
-            complete = true;
-        } finally {
-            if (!complete) {
-                schema = before;
-                spoiled |= accepted > 0;
-            }
         }
-        return accepted;
     }
 
     private StructType grow(StructType base, StructType given) {
@@ -136,14 +150,18 @@ final class Pass implements Closeable {
         int[] rows = fitted.rows();
         int[] partitions = sheet.partitions.assign(
                 fitted.batch(), (row, reason) -> fitter.reject(chunk, rows == null ? row : rows[row], seen, reason));
-        int accepted = 0;
+        int count = 0;
         for (int partition : partitions) {
-            accepted += partition == Partitions.NONE ? 0 : 1;
+            count += partition == Partitions.NONE ? 0 : 1;
         }
-        if (keep && !spoiled && accepted > 0) {
-            sheet.buffer.add(fitted.batch().select(sheet.stored), partitions);
+        if (keep && !spoiled && count > 0) {
+            try {
+                sheet.buffer.add(fitted.batch().select(sheet.stored), partitions);
+            } catch (IOException | RuntimeException e) {
+                throw new BufferException(e);
+            }
         }
-        return accepted;
+        return count;
     }
 
     @Override

@@ -11,13 +11,12 @@ import io.parquetfileset.storage.SpillFile;
 import io.parquetfileset.storage.StopSignal;
 import java.io.Closeable;
 import java.io.IOException;
+import java.nio.channels.ClosedChannelException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.PriorityQueue;
-import java.util.Queue;
 import java.util.concurrent.Callable;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -44,7 +43,8 @@ final class RowBuffer implements Closeable {
     private final Path spillDirectory;
     private final List<SortedRun> runs = new ArrayList<>();
     private final InOrder<SortedRun> sorting;
-    private final Queue<MemoryBudget.Lease> leases = new ConcurrentLinkedQueue<>();
+    private final List<MemoryBudget.Lease> leases = new ArrayList<>();
+    private boolean closed;
     private List<SortedRun.Assigned> waiting = new ArrayList<>();
     private long waitingWeight;
     private long totalWeight;
@@ -79,17 +79,24 @@ final class RowBuffer implements Closeable {
         waitingWeight = 0;
         return () -> {
             SortedRun run = new SortedRun(input, keys, number);
-            MemoryBudget.Lease lease = MemoryBudget.BUFFERING.tryReserve(run.heapBytes());
-            if (lease != null) {
-                leases.add(lease);
-            } else {
-                run.spillTo(spill());
+            SpillFile file = keepOrSpill(run.heapBytes());
+            if (file != null) {
+                run.spillTo(file);
             }
             return run;
         };
     }
 
-    private synchronized SpillFile spill() throws IOException {
+    /** Null if the budget has room for the bytes. */
+    private synchronized @Nullable SpillFile keepOrSpill(int bytes) throws IOException {
+        // An interrupted thread closes without waiting for the workers.
+        if (closed) {
+            throw new ClosedChannelException();
+        }
+        if (MemoryBudget.BUFFERING.tryReserve(bytes) instanceof MemoryBudget.Lease lease) {
+            leases.add(lease);
+            return null;
+        }
         if (spill == null) {
             spill = new SpillFile(spillDirectory);
         }
@@ -142,8 +149,9 @@ final class RowBuffer implements Closeable {
     @Override
     public void close() throws IOException {
         sorting.close();
-        leases.forEach(MemoryBudget.Lease::close);
         synchronized (this) {
+            closed = true;
+            leases.forEach(MemoryBudget.Lease::close);
             if (spill != null) {
                 spill.close();
             }

@@ -3,14 +3,20 @@ package io.parquetfileset.write;
 import io.parquetfileset.rows.Batch;
 import io.parquetfileset.rows.Cast;
 import io.parquetfileset.rows.Fitting;
+import io.parquetfileset.rows.Texts;
 import io.parquetfileset.rows.UnfitException;
 import io.parquetfileset.rows.Vector;
+import io.parquetfileset.schema.ColumnType.DecimalType;
+import io.parquetfileset.schema.ColumnType.FloatType;
+import io.parquetfileset.schema.ColumnType.IntType;
 import io.parquetfileset.schema.ColumnType.StructType;
+import io.parquetfileset.schema.ColumnType.TextType;
 import io.parquetfileset.schema.FileSetException;
 import io.parquetfileset.schema.Names;
 import java.io.IOException;
 import java.time.ZoneId;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -27,6 +33,8 @@ final class RowFitter {
     private final Fitting fitting;
     private final int[] sources;
     private final Cast[] casts;
+    /** Where text goes into a number column that the pattern did not ask for, 007 must not become 7. */
+    private final BitSet textAsNumber = new BitSet();
 
     RowFitter(Input input, StructType from, StructType to, WriteSettings settings) {
         this.input = input;
@@ -39,13 +47,24 @@ final class RowFitter {
         sources = to.names().stream()
                 .mapToInt(name -> given.counterpart(name, wanted))
                 .toArray();
+        for (int i = 0; i < sources.length; i++) {
+            boolean number = to.type(i) instanceof IntType
+                    || to.type(i) instanceof FloatType
+                    || to.type(i) instanceof DecimalType;
+            textAsNumber.set(
+                    i,
+                    number
+                            && sources[i] >= 0
+                            && from.type(sources[i]) instanceof TextType
+                            && settings.template().declared(to.name(i)) == null);
+        }
         casts = new Cast[sources.length];
         Arrays.setAll(casts, i -> sources[i] < 0 ? Cast.NONE : Cast.between(from.type(sources[i]), to.type(i), zone));
     }
 
     /** {@code before} is the number of the input's rows that precede the chunk. */
     Fitted fit(Input.Chunk chunk, long before) throws IOException {
-        if (chunk instanceof Input.Vectors vectors) {
+        if (chunk instanceof Input.Vectors vectors && textAsNumber.isEmpty()) {
             try {
                 Vector[] columns = new Vector[sources.length];
                 Arrays.setAll(
@@ -87,7 +106,11 @@ final class RowFitter {
         }
         for (int i = 0; i < columns.length; i++) {
             try {
-                fitting.add(to.type(i), columns[i], sources[i] < 0 ? null : values[sources[i]]);
+                Object value = sources[i] < 0 ? null : values[sources[i]];
+                if (textAsNumber.get(i) && value instanceof String text && Texts.isLabel(text)) {
+                    throw UnfitException.of(text, to.type(i));
+                }
+                fitting.add(to.type(i), columns[i], value);
             } catch (UnfitException e) {
                 throw e.in(to.name(i));
             }

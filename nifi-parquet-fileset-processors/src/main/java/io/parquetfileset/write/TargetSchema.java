@@ -2,6 +2,7 @@ package io.parquetfileset.write;
 
 import io.parquetfileset.schema.ColumnType.StructType;
 import java.io.IOException;
+import java.util.List;
 
 /** The schema that rows are fitted to. */
 public interface TargetSchema {
@@ -10,4 +11,10 @@ public interface TargetSchema {
 
     /** Records a schema that extends the last one loaded. False if another writer changed it first. */
     boolean extend(StructType schema) throws IOException;
+
+    /** Before a commit: fails if rows must not be put in these folders. */
+    default void admit(List<String> folders) throws IOException {}
+
+    /** After a commit, and again when it is retried: makes the folders known. */
+    default void announce(List<String> folders) throws IOException {}
 }

@@ -63,4 +63,16 @@ class CompactionTest {
         load.run(json("{'v':3}"));
         assertThat(Flow.read(folder)).hasSize(3);
     }
+
+    @Test
+    void filesThatAreNamedByAColumnStayApart() throws IOException {
+        Flow.writer(folder, "File", "{city}.parquet", "Max FlowFiles Per Commit", "1")
+                .run(jsons("{'city':'A'} {'city':'B'}", "{'city':'A'}"))
+                .succeeded();
+        compact().one("success").assertAttributeEquals("fileset.files.read", "2");
+        Flow.writer(folder, "File", "{city}.parquet", "Write Mode", "Overwrite Partitions", "Load Identifier", "a")
+                .run(json("{'city':'A'}"))
+                .succeeded();
+        assertThat(Flow.read(folder)).containsExactly(jsons("{'city':'A'}", "{'city':'B'}"));
+    }
 }

@@ -153,4 +153,11 @@ class FileSelectionTest {
                 .hasSize(1);
         assertThat(Flow.reader(folder.resolve("none")).run().error()).contains("none] does not exist");
     }
+
+    @Test
+    void aYearAsANumberIsNotTakenForMilliseconds() throws IOException {
+        Duck.write(folder.resolve("2024/a.parquet"), "SELECT 2024 AS y");
+        assertThat(Flow.read(folder, "File Filter", "{y:yyyy}", "Row Filter", "y = 2024"))
+                .hasSize(1);
+    }
 }

@@ -234,4 +234,10 @@ class FittingTest {
                         .error())
                 .contains("hour that America/New_York repeats");
     }
+
+    @Test
+    void aPostcodeDoesNotFitANumberColumn() {
+        assertThat(csv().run("city,zip\nRome,12345\n", "city,zip\nRome,00501\n").error())
+                .contains("value [00501] does not fit INT64");
+    }
 }

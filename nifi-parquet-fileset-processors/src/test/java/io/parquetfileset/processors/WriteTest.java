@@ -13,6 +13,7 @@ import io.parquetfileset.testing.LibraryFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -273,5 +274,22 @@ class WriteTest {
                         error -> assertThat(error).contains("Record Reader cannot read"));
         assertThat(flow.all("failure").getFirst().getContent()).isEqualTo(late);
         assertThat(Flow.read(folder)).containsExactly(jsons("{'v':1,'k':'a'}", "{'v':2,'k':'a'}"));
+    }
+
+    @Test
+    void aSpillThatFailsFailsEveryFlowFileOfTheCommit() throws IOException {
+        String[] flowFiles = Collections.nCopies(80, json("{'text':'" + "x".repeat(1 << 20) + "'}"))
+                .toArray(String[]::new);
+        try (MemoryBudget.Lease unused = MemoryBudget.BUFFERING.reserve(Long.MAX_VALUE)) {
+            assertThat(Flow.writer(
+                                    folder,
+                                    "Spill Directory",
+                                    Files.createFile(scratch.resolve("file")).toString())
+                            .run(flowFiles)
+                            .errors())
+                    .hasSize(80)
+                    .allMatch(error -> error.contains("Spill Directory"));
+        }
+        assertThat(Flow.files(folder)).isEmpty();
     }
 }

@@ -7,6 +7,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.parquetfileset.processors.ReadParquetFileSet;
 import io.parquetfileset.processors.WriteParquetPartitioned;
 import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -20,6 +22,7 @@ import org.apache.nifi.json.JsonTreeReader;
 import org.apache.nifi.processor.Processor;
 import org.apache.nifi.processor.VerifiableProcessor;
 import org.apache.nifi.reporting.InitializationException;
+import org.apache.nifi.util.MockComponentLog;
 import org.apache.nifi.util.MockFlowFile;
 import org.apache.nifi.util.MockProcessContext;
 import org.apache.nifi.util.TestRunner;
@@ -78,6 +81,37 @@ public final class Flow {
         return set(property, id);
     }
 
+    public Flow service(String property, ControllerService service, Map<String, String> properties) {
+        return service(
+                property,
+                service,
+                properties.entrySet().stream()
+                        .flatMap(each -> Stream.of(each.getKey(), each.getValue()))
+                        .toArray(String[]::new));
+    }
+
+    /** All that the processor has let out: attributes, log messages with their causes, and provenance. */
+    public String everythingSaid() {
+        StringWriter said = new StringWriter();
+        MockComponentLog log = runner.getLogger();
+        Stream.of(log.getErrorMessages(), log.getWarnMessages(), log.getInfoMessages(), log.getDebugMessages())
+                .flatMap(List::stream)
+                .forEach(message -> {
+                    said.append(message.getMsg()).append(Arrays.toString(message.getArgs()));
+                    if (message.getThrowable() != null) {
+                        message.getThrowable().printStackTrace(new PrintWriter(said));
+                    }
+                });
+        runner.getProcessor()
+                .getRelationships()
+                .forEach(relationship -> all(relationship.getName())
+                        .forEach(flowFile ->
+                                said.append(flowFile.getAttributes().toString()).append(flowFile.getContent())));
+        runner.getProvenanceEvents()
+                .forEach(event -> said.append(event.getTransitUri()).append(event.getDetails()));
+        return said.toString();
+    }
+
     public Flow recordWriter(ControllerService writer, String... properties) {
         return set("Output Format", "Record Writer").service("Record Writer", writer, properties);
     }
@@ -97,7 +131,8 @@ public final class Flow {
     }
 
     public Flow run(byte[] content, Map<String, String> attributes) {
-        runner.enqueue(content, attributes);
+        // The runner gives a FlowFile a new UUID, which a retry does not.
+        runner.enqueue(content, attributes).putAttributes(attributes);
         return run();
     }
 

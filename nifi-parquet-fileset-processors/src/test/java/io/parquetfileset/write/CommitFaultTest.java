@@ -22,6 +22,7 @@ import io.parquetfileset.storage.StopSignal;
 import io.parquetfileset.storage.Storage;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -193,7 +194,10 @@ class CommitFaultTest {
 
     private Compaction.Result compact(Storage storage) throws IOException {
         return new Compaction(storage, ledger(storage), WriteOptions.DEFAULT, 1, root, StopSignal.NEVER)
-                .compact(Lister.list(Selection.of(storage, PathPattern.ALL), Query.everything(1), StopSignal.NEVER));
+                .compact(
+                        Lister.list(Selection.of(storage, PathPattern.ALL), Query.everything(1), StopSignal.NEVER)
+                                .files(),
+                        Compaction.Result.none());
     }
 
     @Test
@@ -211,5 +215,15 @@ class CommitFaultTest {
         for (String folder : List.of("staging", "pending", "done")) {
             assertThat(storage.listIfPresent("_fileset/" + folder)).isEmpty();
         }
+    }
+
+    @Test
+    void aFolderThatWasRemovedDoesNotBlockRecovery() throws IOException {
+        Storage storage = new LocalStorage(root.toString());
+        write(storage, ledger(storage), WriteSettings.Mode.APPEND, "f", new Pair(0, 0));
+        Files.delete(root.resolve("k=0/f"));
+        Files.delete(root.resolve("k=0"));
+        write(storage, ledger(storage), WriteSettings.Mode.APPEND, "f", new Pair(1, 1));
+        assertThat(rows(storage)).containsExactly("0,1", "1,1", "1,2");
     }
 }

@@ -9,6 +9,15 @@ import picocli.CommandLine;
 /** {@code ./dev demo}. */
 @CommandLine.Command(name = "./dev demo", description = "Runs an example flow in a real NiFi on loopback.")
 public final class Demo implements Callable<Integer> {
+    private static final String WALKTHROUGH = "supplier-walkthrough";
+
+    @CommandLine.Parameters(
+            arity = "0..1",
+            paramLabel = "NAME",
+            description =
+                    "One of supplier-walkthrough (the default), read-folder, catalog-lookup, nightly-reload and cluster-read.")
+    private String name = WALKTHROUGH;
+
     @CommandLine.Option(names = "--stay", description = "Leave NiFi running, and print the address of its canvas.")
     private boolean stay;
 
@@ -22,31 +31,45 @@ public final class Demo implements Callable<Integer> {
     boolean help;
 
     public static void main(String[] arguments) {
+        System.setProperty("patience.minutes", "60");
         System.exit(new CommandLine(new Demo()).execute(arguments));
     }
 
     @Override
     public Integer call() throws IOException, InterruptedException {
+        if (!name.equals(WALKTHROUGH) && !Examples.WITHOUT_SERVER.contains(name)) {
+            System.err.println("[" + name + "] is not a flow that runs without a server; see --help.");
+            return 2;
+        }
         Path work = Project.fresh(Project.ROOT.resolve("sandbox/target/demo"));
         System.out.println("Starting NiFi with a 1 GB heap...");
-        try (NiFi nifi = NiFi.withProduct(work.resolve("nifi")).start()) {
-            Walkthrough.Result result =
-                    Walkthrough.run(nifi, work, scale, work.resolve("suppliers").toString(), flow -> {});
-            String files = result.written().get("fileset.files.written");
-            System.out.printf(
-                    "Wrote %s rows to %s files in %s%n",
-                    result.written().get("record.count"), files, work.resolve("suppliers"));
-            System.out.printf(
-                    "The query opened %s of %s files and found %s rows%n",
-                    result.read().get("fileset.files.read"),
-                    files,
-                    result.read().get("record.count"));
-            System.out.println("The result is in " + result.output());
+        try (Cluster cluster = name.equals("cluster-read") ? new Cluster(work) : null;
+                NiFi nifi = cluster != null
+                        ? cluster.primary()
+                        : NiFi.withProduct(work.resolve("nifi")).start()) {
+            if (name.equals(WALKTHROUGH)) {
+                walkthrough(nifi, work);
+            } else {
+                System.out.println("The result is in " + Examples.runOnSampleOrders(nifi, name, work));
+            }
             if (stay) {
                 System.out.println("The canvas is at " + nifi.url() + "/nifi; press Ctrl-C to stop");
                 new CountDownLatch(1).await();
             }
         }
         return 0;
+    }
+
+    private void walkthrough(NiFi nifi, Path work) throws IOException {
+        Walkthrough.Result result =
+                Walkthrough.run(nifi, work, scale, work.resolve("suppliers").toString(), flow -> {});
+        String files = result.written().get("fileset.files.written");
+        System.out.printf(
+                "Wrote %s rows to %s files in %s%n",
+                result.written().get("record.count"), files, work.resolve("suppliers"));
+        System.out.printf(
+                "The query opened %s of %s files and found %s rows%n",
+                result.read().get("fileset.files.read"), files, result.read().get("record.count"));
+        System.out.println("The result is in " + result.output());
     }
 }

@@ -40,6 +40,8 @@ public record FlowQueue(Group group, String id) {
         }
     }
 
+    private static final Duration PATIENCE = Duration.ofMinutes(Long.getLong("patience.minutes", 2));
+
     public int size() {
         return group.rest()
                 .get("/flow/connections/" + id + "/status")
@@ -55,7 +57,7 @@ public record FlowQueue(Group group, String id) {
 
     /** Waits for that many FlowFiles, and fails as soon as the group raises an error instead. */
     public FlowQueue await(int count) {
-        Project.await(count + " FlowFiles", Duration.ofMinutes(20), () -> {
+        Project.await(count + " FlowFiles", PATIENCE, () -> {
             if (size() >= count) {
                 return true;
             }

@@ -114,6 +114,19 @@ public record Group(Rest rest, String id) {
                         == 0);
     }
 
+    /** Takes the group off the canvas. */
+    public void remove() {
+        stop();
+        clear();
+        rest.call("PUT", "/flow" + path() + "/controller-services", Map.of("id", id, "state", "DISABLED"));
+        Project.await(
+                "services to be disabled",
+                PATIENCE,
+                () -> rest.get("/flow" + path() + "/controller-services").findValuesAsText("runStatus").stream()
+                        .allMatch("DISABLED"::equals));
+        rest.call("DELETE", path() + "?version=" + rest.get(path()).at("/revision/version"), null);
+    }
+
     /** Empties every queue. */
     public void clear() {
         rest.ask(path() + "/empty-all-connections-requests", "dropRequest", null);

@@ -14,6 +14,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -26,6 +27,7 @@ public final class NiFi implements AutoCloseable {
     private final int port = Project.freePort();
     private final Rest rest = new Rest(url());
     private final List<String> jvmOptions = new ArrayList<>();
+    private final Map<String, Integer> imports = new HashMap<>();
     private @Nullable Process process;
 
     /** Lays out a node that has not been started, without the product's NAR. */
@@ -97,6 +99,7 @@ public final class NiFi implements AutoCloseable {
                 "-Xmx1g",
                 "-Dnifi.properties.file.path=conf/nifi.properties",
                 "-Djava.io.tmpdir=" + Files.createDirectories(home.resolve("tmp"))));
+        arguments.add("-Dorg.apache.nifi.management.server.address=127.0.0.1:" + Project.freePort());
         arguments.addAll(jvmOptions);
         arguments.addAll(List.of("-cp", "conf" + File.pathSeparator + library().resolve("*"), "org.apache.nifi.NiFi"));
         process = Project.start(Project.java(log(), arguments).directory(home.toFile()));
@@ -137,7 +140,12 @@ public final class NiFi implements AutoCloseable {
 
     /** Imports a flow definition, with these values in place of its parameters' own. */
     public Group importFlow(Path definition, Map<String, String> parameters) throws IOException {
-        JsonNode flow = Rest.JSON.readTree(definition.toFile());
+        String text = Files.readString(definition);
+        String name = Rest.JSON.readTree(text).at("/flowContents/name").asText();
+        // NiFi would keep the values of a parameter context that already has this name.
+        int copy = imports.merge(name, 1, Integer::sum);
+        JsonNode flow =
+                Rest.JSON.readTree(copy == 1 ? text : text.replace('"' + name + '"', '"' + name + " " + copy + '"'));
         for (JsonNode context : flow.path("parameterContexts")) {
             for (JsonNode parameter : context.path("parameters")) {
                 if (parameters.get(parameter.path("name").asText()) instanceof String value) {

@@ -36,6 +36,7 @@ public final class Project {
                     Stream.of(
                                     "localhost",
                                     "devstoreaccount1.blob.localhost",
+                                    "lake.localhost",
                                     new String(name.readAllBytes(), UTF_8).strip())
                             .map(host -> "127.0.0.1 " + host + "\n")
                             .collect(joining()));

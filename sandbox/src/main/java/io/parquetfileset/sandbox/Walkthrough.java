@@ -8,7 +8,7 @@ import java.util.function.Consumer;
 
 /** Runs examples/flows/supplier-walkthrough.json on a generated CSV. */
 public final class Walkthrough {
-    public static final Path FLOW = Project.ROOT.resolve("examples/flows/supplier-walkthrough.json");
+    public static final Path FLOW = Examples.definition("supplier-walkthrough");
 
     /** The attributes after the write and after the read, the input, and the folder of the result. */
     public record Result(Map<String, String> written, Map<String, String> read, Path csv, Path output) {}

@@ -1,4 +1,4 @@
-package io.parquetfileset.processors;
+package io.parquetfileset.services;
 
 import io.parquetfileset.schema.FileSetException;
 import java.time.DateTimeException;
@@ -15,10 +15,10 @@ import org.apache.nifi.processor.Relationship;
 import org.apache.nifi.processor.util.StandardValidators;
 
 /** Short ways to begin a property, and to check one with the code that will use it. */
-final class Descriptors {
+public final class Descriptors {
     private Descriptors() {}
 
-    static PropertyDescriptor.Builder optional(String name, String description) {
+    public static PropertyDescriptor.Builder optional(String name, String description) {
         return new PropertyDescriptor.Builder()
                 .name(name)
                 .displayName(name)
@@ -26,35 +26,36 @@ final class Descriptors {
                 .addValidator(StandardValidators.NON_BLANK_VALIDATOR);
     }
 
-    static PropertyDescriptor.Builder withDefault(String name, String value, String description) {
+    public static PropertyDescriptor.Builder withDefault(String name, String value, String description) {
         return optional(name, description).required(true).defaultValue(value);
     }
 
-    static PropertyDescriptor.Builder expression(String name, String description) {
+    public static PropertyDescriptor.Builder expression(String name, String description) {
         return optional(name, description).expressionLanguageSupported(ExpressionLanguageScope.FLOWFILE_ATTRIBUTES);
     }
 
-    static PropertyDescriptor.Builder choice(String name, String description, String defaultValue, String... others) {
+    public static PropertyDescriptor.Builder choice(
+            String name, String description, String defaultValue, String... others) {
         return withDefault(name, defaultValue, description)
                 .allowableValues(Stream.concat(Stream.of(defaultValue), Arrays.stream(others))
                         .toArray(String[]::new));
     }
 
-    static PropertyDescriptor.Builder flag(String name, boolean value, String description) {
+    public static PropertyDescriptor.Builder flag(String name, boolean value, String description) {
         return withDefault(name, Boolean.toString(value), description).allowableValues("true", "false");
     }
 
-    static PropertyDescriptor.Builder size(String name, String value, String description) {
+    public static PropertyDescriptor.Builder size(String name, String value, String description) {
         return withDefault(name, value, description)
                 .addValidator(StandardValidators.createDataSizeBoundsValidator(1, Long.MAX_VALUE));
     }
 
-    static Relationship relationship(String name, String description) {
+    public static Relationship relationship(String name, String description) {
         return new Relationship.Builder().name(name).description(description).build();
     }
 
     /** Valid if {@code parser} takes the text. An expression is judged when it is evaluated. */
-    static Validator parsedBy(Consumer<String> parser) {
+    public static Validator parsedBy(Consumer<String> parser) {
         return (subject, input, context) -> input == null
                         || (context.isExpressionLanguageSupported(subject)
                                 && context.isExpressionLanguagePresent(input))
@@ -62,7 +63,7 @@ final class Descriptors {
                 : check(subject, () -> parser.accept(input));
     }
 
-    static ValidationResult check(String subject, Runnable parse) {
+    public static ValidationResult check(String subject, Runnable parse) {
         try {
             parse.run();
             return new ValidationResult.Builder().subject(subject).valid(true).build();
@@ -71,7 +72,7 @@ final class Descriptors {
         }
     }
 
-    static ValidationResult invalid(String subject, String explanation) {
+    public static ValidationResult invalid(String subject, String explanation) {
         return new ValidationResult.Builder()
                 .subject(subject)
                 .valid(false)
@@ -80,7 +81,7 @@ final class Descriptors {
     }
 
     @SafeVarargs
-    static List<PropertyDescriptor> concat(List<PropertyDescriptor>... lists) {
+    public static List<PropertyDescriptor> concat(List<PropertyDescriptor>... lists) {
         List<PropertyDescriptor> all = new ArrayList<>();
         for (List<PropertyDescriptor> list : lists) {
             all.addAll(list);

@@ -1,0 +1,36 @@
+package io.parquetfileset.catalog;
+
+import io.parquetfileset.pattern.PathFacts;
+import io.parquetfileset.schema.ColumnType.StructType;
+import io.parquetfileset.storage.Access;
+import java.io.IOException;
+import java.util.List;
+import java.util.function.Predicate;
+
+/** Finds tables. Thread-safe. */
+public interface Catalog {
+    /** The table, or where it would be. */
+    Table find(String name) throws IOException;
+
+    /** Where the rows lie that {@code wanted} does not rule out. */
+    default List<Table.Partition> partitions(Table table, Predicate<PathFacts> wanted) throws IOException {
+        return List.of(new Table.Partition(table.location(), PathFacts.NONE));
+    }
+
+    /** How the catalog reaches its own files, for a processor that has no credentials. */
+    default Access access() {
+        return Access.NONE;
+    }
+
+    /** A catalog that keeps schemas and partitions itself, and so must be told of changes. */
+    interface Registry extends Catalog {
+        /** Creates the table or adds to its columns, unless it is no longer as {@code table} says. */
+        void define(Table table, StructType schema, List<String> partitionColumns) throws IOException;
+
+        /** Fails if rows in these folders of the table would not be found as its partitions. */
+        void requireRegistrable(Table table, List<String> folders) throws IOException;
+
+        /** Those that are known already are left as they are. */
+        void register(Table table, List<String> folders) throws IOException;
+    }
+}

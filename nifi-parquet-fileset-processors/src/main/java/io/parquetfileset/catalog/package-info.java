@@ -1,0 +1,2 @@
+/** Tables and their partitions, by name. */
+package io.parquetfileset.catalog;

@@ -1,0 +1,117 @@
+package io.parquetfileset.processors;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.parquetfileset.format.AvroSchemas;
+import io.parquetfileset.scan.Description;
+import io.parquetfileset.scan.Plan;
+import io.parquetfileset.scan.Query;
+import io.parquetfileset.scan.Selection;
+import io.parquetfileset.schema.Json;
+import io.parquetfileset.services.Descriptors;
+import io.parquetfileset.storage.Entry;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.nifi.annotation.behavior.DynamicProperty;
+import org.apache.nifi.annotation.behavior.InputRequirement;
+import org.apache.nifi.annotation.behavior.Restricted;
+import org.apache.nifi.annotation.behavior.Restriction;
+import org.apache.nifi.annotation.behavior.WritesAttribute;
+import org.apache.nifi.annotation.behavior.WritesAttributes;
+import org.apache.nifi.annotation.configuration.DefaultSchedule;
+import org.apache.nifi.annotation.documentation.CapabilityDescription;
+import org.apache.nifi.annotation.documentation.Tags;
+import org.apache.nifi.annotation.documentation.UseCase;
+import org.apache.nifi.components.PropertyDescriptor;
+import org.apache.nifi.components.RequiredPermission;
+import org.apache.nifi.expression.ExpressionLanguageScope;
+import org.apache.nifi.flowfile.FlowFile;
+import org.apache.nifi.processor.ProcessSession;
+import org.apache.nifi.processor.Relationship;
+import org.jspecify.annotations.Nullable;
+
+@Tags({"parquet", "describe", "schema", "metadata", "ddl", "hive", "hdfs", "s3", "azure"})
+@CapabilityDescription(
+        "Reads only footers, and sends one JSON document: the schema as columns, Avro and Hive DDL, the partition columns, and counts of files, rows and bytes. Row Filter chooses partitions, whose locations are then listed; it tests no rows.")
+@InputRequirement(InputRequirement.Requirement.INPUT_ALLOWED)
+@DefaultSchedule(period = "1 hour")
+@Restricted(
+        restrictions =
+                @Restriction(
+                        requiredPermission = RequiredPermission.READ_FILESYSTEM,
+                        explanation = FileSetProcessor.ACCESS))
+@DynamicProperty(
+        name = "A name that Row Filter uses as :name",
+        value = "Its value",
+        description = "The value is only ever a value, never filter text.",
+        expressionLanguageScope = ExpressionLanguageScope.FLOWFILE_ATTRIBUTES)
+@WritesAttributes({
+    @WritesAttribute(attribute = Attributes.MIME_TYPE, description = "application/json."),
+    @WritesAttribute(attribute = Attributes.SOURCE_DIRECTORY, description = "The folder that was described."),
+    @WritesAttribute(attribute = Attributes.FILES_READ, description = "The files whose footers were read."),
+    @WritesAttribute(attribute = Attributes.ERROR, description = "On failure: what went wrong, where, and what to do.")
+})
+@UseCase(
+        description = "Look up one partition of a table",
+        configuration = "Set Catalog, Table, and a Row Filter such as city = 'Milpitas'.")
+public final class DescribeParquetFileSet extends WholeSetProcessor {
+    static final Relationship SUCCESS = Descriptors.relationship("success", "The description.");
+    static final Relationship ORIGINAL =
+            Descriptors.relationship("original", "The incoming FlowFile, once its description is out.");
+    static final PropertyDescriptor LIST_FILES = Descriptors.flag(
+                    "List Files",
+                    false,
+                    "Whether the description has an entry for each file, with its size, rows and modification time.")
+            .build();
+    private static final List<PropertyDescriptor> PROPERTIES = Descriptors.concat(
+            LocationProperties.FIRST,
+            ReadProperties.SELECTION,
+            List.of(LIST_FILES),
+            ReadProperties.READINESS,
+            ReadProperties.TYPES,
+            LocationProperties.LAST);
+
+    @Override
+    protected List<PropertyDescriptor> getSupportedPropertyDescriptors() {
+        return PROPERTIES;
+    }
+
+    @Override
+    public Set<Relationship> getRelationships() {
+        return Set.of(SUCCESS, FAILURE, ORIGINAL);
+    }
+
+    @Override
+    void process(Settings settings, ProcessSession session, @Nullable FlowFile incoming) throws IOException {
+        Query query = ReadProperties.query(settings);
+        Selection selection = ReadProperties.selection(settings, query);
+        String directory = selection.directory().describe("");
+        Plan plan = Plan.of(selection, list(selection, query), query, Plan.Coverage.ALL, stopSignal());
+        JsonNode description = Description.of(
+                plan,
+                selection,
+                settings.isSet(LocationProperties.CATALOG)
+                        ? settings.strict(LocationProperties.TABLE)
+                        : Entry.nameOf(directory).replaceAll("\\W", "_"),
+                AvroSchemas.of(plan.schema().output()),
+                settings.flag(LIST_FILES));
+        FlowFile document =
+                session.write(Run.child(session, incoming, directory), out -> Json.MAPPER.writeValue(out, description));
+        document = session.putAllAttributes(
+                document,
+                Map.of(
+                        Attributes.MIME_TYPE,
+                        "application/json",
+                        Attributes.FILES_READ,
+                        Integer.toString(plan.files().size()),
+                        "filename",
+                        document.getAttribute("uuid") + ".json"));
+        session.getProvenanceReporter().receive(document, directory);
+        session.adjustCounter("Files Described", plan.files().size(), false);
+        session.transfer(document, SUCCESS);
+        if (incoming != null) {
+            session.transfer(incoming, ORIGINAL);
+        }
+    }
+}

@@ -1,0 +1,100 @@
+package io.parquetfileset.processors;
+
+import io.parquetfileset.scan.Part;
+import io.parquetfileset.scan.UnitDocument;
+import io.parquetfileset.scan.UnitScan;
+import io.parquetfileset.services.Descriptors;
+import java.util.List;
+import java.util.Set;
+import org.apache.nifi.annotation.behavior.DynamicProperty;
+import org.apache.nifi.annotation.behavior.InputRequirement;
+import org.apache.nifi.annotation.behavior.Restricted;
+import org.apache.nifi.annotation.behavior.Restriction;
+import org.apache.nifi.annotation.behavior.Stateful;
+import org.apache.nifi.annotation.behavior.WritesAttribute;
+import org.apache.nifi.annotation.behavior.WritesAttributes;
+import org.apache.nifi.annotation.documentation.CapabilityDescription;
+import org.apache.nifi.annotation.documentation.Tags;
+import org.apache.nifi.annotation.documentation.UseCase;
+import org.apache.nifi.components.PropertyDescriptor;
+import org.apache.nifi.components.RequiredPermission;
+import org.apache.nifi.components.state.Scope;
+import org.apache.nifi.expression.ExpressionLanguageScope;
+import org.apache.nifi.flowfile.FlowFile;
+import org.apache.nifi.processor.ProcessSession;
+import org.apache.nifi.processor.Relationship;
+import org.jspecify.annotations.Nullable;
+
+@Tags({"parquet", "list", "cluster", "load balance", "partition", "hdfs", "s3", "azure"})
+@CapabilityDescription(
+        "Sends one small FlowFile for each work unit of a Parquet file set, with the schema of the whole run. Connect it to ReadParquetFileSet with load balancing, and every node of a cluster reads a share.")
+@InputRequirement(InputRequirement.Requirement.INPUT_ALLOWED)
+@Stateful(scopes = Scope.CLUSTER, description = RunningProcessor.STATE)
+@Restricted(
+        restrictions =
+                @Restriction(
+                        requiredPermission = RequiredPermission.READ_FILESYSTEM,
+                        explanation = FileSetProcessor.ACCESS))
+@DynamicProperty(
+        name = "A name that Row Filter uses as :name",
+        value = "Its value",
+        description = "The value is only ever a value, never filter text.",
+        expressionLanguageScope = ExpressionLanguageScope.FLOWFILE_ATTRIBUTES)
+@WritesAttributes({
+    @WritesAttribute(
+            attribute = Attributes.MIME_TYPE,
+            description = UnitDocument.MIME_TYPE + ", by which ReadParquetFileSet knows a work unit."),
+    @WritesAttribute(
+            attribute = "fragment.*",
+            description = "The run's identifier, this unit's index from 0 and, on the last, their count."),
+    @WritesAttribute(attribute = Attributes.SOURCE_DIRECTORY, description = "The folder that was listed."),
+    @WritesAttribute(attribute = Attributes.ERROR, description = "On failure: what went wrong, where, and what to do.")
+})
+@UseCase(
+        description = "Read one file set with a whole cluster",
+        configuration =
+                "Give this and a ReadParquetFileSet the same Directory, and set the connection between them to Round Robin. Columns and Row Filter travel with each unit.")
+public final class ListParquetFileSet extends RunningProcessor {
+    static final Relationship SUCCESS = Descriptors.relationship("success", "One FlowFile for each work unit.");
+    private static final List<PropertyDescriptor> PROPERTIES = Descriptors.concat(
+            LocationProperties.FIRST,
+            ReadProperties.SELECTION,
+            ScheduleState.PROPERTIES,
+            ReadProperties.READINESS,
+            ReadProperties.UNITS,
+            ReadProperties.TYPES,
+            LocationProperties.LAST);
+
+    @Override
+    protected List<PropertyDescriptor> getSupportedPropertyDescriptors() {
+        return PROPERTIES;
+    }
+
+    @Override
+    public Set<Relationship> getRelationships() {
+        return Set.of(SUCCESS, FAILURE, ORIGINAL, INCOMPLETE);
+    }
+
+    @Override
+    List<Part> emit(Run run, ProcessSession session, @Nullable FlowFile parent) {
+        List<Part> parts = run.plan.units().get(run.nextUnit++);
+        UnitScan unread = new UnitScan(run.plan, parts, Long.MAX_VALUE, stopSignal());
+        List<Part> readable =
+                parts.stream().filter(part -> unread.failure(part) == null).toList();
+        boolean last = run.plan.units().subList(run.nextUnit, run.plan.units().size()).stream()
+                .noneMatch(
+                        unit -> unit.stream().anyMatch(part -> part.inspected().error() == null));
+        if (!readable.isEmpty()) {
+            session.transfer(
+                    session.putAllAttributes(run.unitFlowFile(session, parent, readable), run.fragment(last, ".json")),
+                    SUCCESS);
+        }
+        run.emitFailures(this, unread, session, parent);
+        run.progress = run.progress.after(unread, readable.isEmpty() ? 0 : 1, last);
+        session.adjustCounter(
+                "Files Listed",
+                parts.stream().filter(part -> part.firstGroup() == 0).count(),
+                false);
+        return parts;
+    }
+}

@@ -1,0 +1,56 @@
+package io.parquetfileset.processors;
+
+import io.parquetfileset.catalog.Catalog;
+import io.parquetfileset.catalog.Table;
+import io.parquetfileset.pattern.PathTemplate;
+import io.parquetfileset.schema.FileSetException;
+import io.parquetfileset.schema.Names;
+import io.parquetfileset.services.Descriptors;
+import io.parquetfileset.storage.StopSignal;
+import io.parquetfileset.storage.Storage;
+import io.parquetfileset.write.FolderSchema;
+import io.parquetfileset.write.TableSchema;
+import io.parquetfileset.write.TargetSchema;
+import java.io.IOException;
+import java.util.List;
+import org.apache.nifi.components.PropertyDescriptor;
+
+/** Where the writer's rows go, in which folders, and whose schema they must fit. */
+record WriteTarget(Storage storage, PathTemplate template, TargetSchema schema) {
+    static final PropertyDescriptor CREATE_TABLE = Descriptors.flag(
+                    "Create Table",
+                    false,
+                    "Whether a Table that does not exist is created, in its database's folder, with the rows' columns and those of Partition By.")
+            .dependsOn(LocationProperties.CATALOG)
+            .build();
+
+    /** A table that exists decides its own folders. */
+    static WriteTarget of(Settings settings, PathTemplate asked, StopSignal stop) throws IOException {
+        FileSet set = FileSet.of(settings);
+        Table table = set.table() == null || settings.flag(CREATE_TABLE)
+                ? set.table()
+                : set.table().existing();
+        List<String> known = set.partitionColumns(stop);
+        List<String> columns = known != null ? known : asked.hiveColumns();
+        TargetSchema ofFolder = new FolderSchema(set.directory(), LocationProperties.threads(settings), stop);
+        // A folder's files cannot tell which pattern made them, so there a pattern stands.
+        if (table == null || (table.schema() == null && asked.hiveColumns() == null)) {
+            return new WriteTarget(set.directory(), asked, ofFolder);
+        }
+        if (columns == null
+                || asked.hiveColumns() == null
+                || (asked.hasFolders() && !asked.hiveColumns().toString().equalsIgnoreCase(columns.toString()))) {
+            throw new FileSetException(
+                    known == null
+                            ? "A metastore's table needs plain columns in Partition By, not a pattern."
+                            : "Table [%s] is partitioned by %s. Clear Partition By, or make it agree."
+                                    .formatted(table.name(), known));
+        }
+        return set.catalog() instanceof Catalog.Registry registry
+                ? new WriteTarget(
+                        set.directory(),
+                        asked.inFolders(columns.stream().map(Names::fold).toList()),
+                        new TableSchema(registry, table, columns))
+                : new WriteTarget(set.directory(), asked.inFolders(columns), ofFolder);
+    }
+}

@@ -1,0 +1,84 @@
+package io.parquetfileset.scan;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.parquetfileset.catalog.HiveTypes;
+import io.parquetfileset.pattern.PathFacts;
+import io.parquetfileset.schema.ColumnType.StructType;
+import io.parquetfileset.schema.FileSetException;
+import io.parquetfileset.schema.Json;
+import io.parquetfileset.schema.SchemaJson;
+import io.parquetfileset.storage.Entry;
+import java.time.Instant;
+import java.util.List;
+import java.util.LongSummaryStatistics;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** What footers say about a file set, as JSON. */
+public final class Description {
+    private Description() {}
+
+    public static ObjectNode of(Plan plan, Selection selection, String name, JsonNode avroSchema, boolean listFiles) {
+        for (Inspected file : plan.files()) {
+            if (file.error() != null) {
+                throw new FileSetException(file.error());
+            }
+        }
+        StructType schema = plan.schema().output();
+        List<String> partitionColumns = plan.schema().partitionColumns();
+        LongSummaryStatistics sizes = plan.files().stream()
+                .mapToLong(file -> file.file().entry().size())
+                .summaryStatistics();
+        String location = selection.directory().describe("");
+        ObjectNode description = Json.MAPPER
+                .createObjectNode()
+                .put("location", location)
+                .put("fileCount", sizes.getCount())
+                .put(
+                        "rowCount",
+                        plan.files().stream().mapToLong(Inspected::rows).sum())
+                .put("byteCount", sizes.getSum())
+                .put("minFileSize", sizes.getCount() == 0 ? null : Long.valueOf(sizes.getMin()))
+                .put("maxFileSize", sizes.getCount() == 0 ? null : Long.valueOf(sizes.getMax()));
+        description.set("columns", SchemaJson.write(schema));
+        partitionColumns.forEach(description.putArray("partitionColumns")::add);
+        description
+                .<ObjectNode>set("avroSchema", avroSchema)
+                .put("hiveDdl", HiveTypes.ddl(name, schema, partitionColumns, location));
+        if (!plan.query().filter().keepsAll()) {
+            description.set("partitions", partitions(plan, selection));
+        }
+        if (listFiles) {
+            ArrayNode files = description.putArray("files");
+            plan.files()
+                    .forEach(file -> files.addPOJO(new FileLine(
+                            file.file().uri(),
+                            file.file().entry().size(),
+                            file.rows(),
+                            file.groups().size(),
+                            Instant.ofEpochMilli(file.file().entry().modified()).toString())));
+        }
+        return description;
+    }
+
+    private record FileLine(String path, long size, long rows, int rowGroups, String modified) {}
+
+    private static ArrayNode partitions(Plan plan, Selection selection) {
+        Map<String, PathFacts> folders = new TreeMap<>();
+        if (selection.table() != null) {
+            selection.roots().forEach(root -> folders.put(root.storage().describe(""), root.facts()));
+        } else {
+            plan.files()
+                    .forEach(file -> folders.putIfAbsent(
+                            Entry.parentOf(file.file().uri()), file.file().facts()));
+        }
+        ArrayNode partitions = Json.MAPPER.createArrayNode();
+        folders.forEach((location, facts) -> {
+            ObjectNode values = partitions.addObject().put("location", location).putObject("values");
+            facts.values().forEach(value -> values.put(value.column(), value.text()));
+        });
+        return partitions;
+    }
+}

@@ -1,0 +1,109 @@
+package io.parquetfileset;
+
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.ServiceLoader;
+import java.util.stream.Stream;
+import org.apache.nifi.annotation.behavior.WritesAttributes;
+import org.apache.nifi.annotation.documentation.CapabilityDescription;
+import org.apache.nifi.annotation.documentation.Tags;
+import org.apache.nifi.components.ConfigurableComponent;
+import org.apache.nifi.components.PropertyDescriptor;
+import org.apache.nifi.controller.ControllerService;
+import org.apache.nifi.processor.Processor;
+import org.junit.jupiter.api.Test;
+
+/** {@code -Drewrite.docs} writes docs/properties.md anew. */
+class DocumentationTest {
+    private static final Path REFERENCE = Path.of("../docs/properties.md");
+
+    private static List<ConfigurableComponent> components() {
+        return Stream.of(Processor.class, ControllerService.class)
+                .flatMap(kind -> ServiceLoader.load(kind).stream())
+                .filter(provider -> provider.type().getName().startsWith("io.parquetfileset"))
+                .<ConfigurableComponent>map(ServiceLoader.Provider::get)
+                .toList();
+    }
+
+    private static String code(String text) {
+        return "`" + text + "`";
+    }
+
+    private static String prose(String text) {
+        return text.replace("*", "\\*").replace("_", "\\_").replace("$", "\\$");
+    }
+
+    private static String row(PropertyDescriptor property) {
+        List<String> notes = new ArrayList<>(List.of(prose(property.getDescription())));
+        if (property.getAllowableValues() != null && !property.getDefaultValue().matches("true|false")) {
+            notes.add(property.getAllowableValues().stream()
+                    .map(value -> code(value.getValue()))
+                    .collect(joining(", ", "One of ", ".")));
+        }
+        property.getDependencies()
+                .forEach(on -> notes.add("Applies when " + on.getPropertyName() + " is "
+                        + (on.getDependentValues() == null
+                                ? "set"
+                                : on.getDependentValues().stream()
+                                        .sorted()
+                                        .map(DocumentationTest::code)
+                                        .collect(joining(" or ")))
+                        + "."));
+        String marks = (property.isExpressionLanguageSupported() ? " (EL)" : "")
+                + (property.isSensitive() ? " (sensitive)" : "");
+        return "| %s%s | %s | %s |\n"
+                .formatted(
+                        property.getName(),
+                        marks,
+                        property.getDefaultValue() != null
+                                ? code(property.getDefaultValue())
+                                : property.isRequired() ? "required" : "",
+                        String.join(" ", notes));
+    }
+
+    @Test
+    void thePropertyReferenceIsCurrent() throws IOException {
+        StringBuilder page = new StringBuilder(
+                "# Properties\n\nGenerated from the components; `./dev test -Drewrite.docs` writes it anew. (EL) marks properties whose expressions are\nevaluated against the incoming FlowFile.\n");
+        for (ConfigurableComponent component : components()) {
+            Class<?> type = component.getClass();
+            page.append("\n## %s\n\n%s\n\n| property | default | |\n|---|---|---|\n"
+                    .formatted(
+                            type.getSimpleName(),
+                            prose(type.getAnnotation(CapabilityDescription.class)
+                                    .value())));
+            component.getPropertyDescriptors().forEach(property -> page.append(row(property)));
+            if (component instanceof Processor processor) {
+                page.append("\n| relationship | |\n|---|---|\n");
+                processor.getRelationships().stream()
+                        .sorted()
+                        .forEach(each -> page.append(
+                                "| %s | %s |\n".formatted(code(each.getName()), prose(each.getDescription()))));
+                page.append("\n| attribute | |\n|---|---|\n");
+                Arrays.stream(type.getAnnotation(WritesAttributes.class).value())
+                        .forEach(each -> page.append(
+                                "| %s | %s |\n".formatted(code(each.attribute()), prose(each.description()))));
+            }
+        }
+        if (Boolean.getBoolean("rewrite.docs")) {
+            Files.writeString(REFERENCE, page);
+        }
+        assertThat(Files.readString(REFERENCE)).isEqualTo(page.toString());
+    }
+
+    @Test
+    void everyComponentHasTagsAndADetailsPage() {
+        assertThat(components()).hasSize(11).allSatisfy(component -> {
+            assertThat(component.getClass().getAnnotation(Tags.class).value()).contains("parquet");
+            assertThat(getClass().getResource("/docs/" + component.getClass().getName() + "/additionalDetails.md"))
+                    .isNotNull();
+        });
+    }
+}

@@ -1,0 +1,219 @@
+package io.parquetfileset.sandbox;
+
+import static io.parquetfileset.testing.Flow.json;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.parquetfileset.schema.Json;
+import io.parquetfileset.services.AzureBlobCredentials;
+import io.parquetfileset.services.CredentialsService;
+import io.parquetfileset.services.KerberosStorageCredentials;
+import io.parquetfileset.services.S3StorageCredentials;
+import io.parquetfileset.storage.Access;
+import io.parquetfileset.storage.Entry;
+import io.parquetfileset.storage.RangeReader;
+import io.parquetfileset.storage.Storage;
+import io.parquetfileset.storage.Stores;
+import io.parquetfileset.storage.Workers;
+import io.parquetfileset.testing.Flow;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.UUID;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** One set of promises, kept by every store. Simple HDFS is used before Kerberos is, and again after. */
+@ParameterizedClass
+@ValueSource(
+        strings = {
+            "local",
+            "hdfs",
+            "kerberos hdfs",
+            "kerberos webhdfs",
+            "webhdfs",
+            "s3",
+            "wasb key",
+            "wasb sas",
+            "abfs key",
+            "abfs sas"
+        })
+class StorageContractIT {
+    private record Store(String url, Supplier<CredentialsService> service, Map<String, String> properties) {}
+
+    private static final Map<String, Store> STORES = new HashMap<>();
+    private static Servers servers;
+
+    @org.junit.jupiter.params.Parameter
+    String kind;
+
+    private String directory;
+    private Storage storage;
+
+    @BeforeAll
+    static void start() throws IOException {
+        Path work = Checks.work("contract");
+        servers = new Servers(work);
+        Servers.Hdfs simple = servers.hdfs(false);
+        Servers.Hdfs secure = servers.hdfs(true);
+        System.setProperty("java.security.krb5.conf", secure.krb5().toString());
+        String azure = servers.azurite();
+        STORES.putAll(Map.of(
+                "local",
+                new Store(work.toString(), null, null),
+                "hdfs",
+                new Store(simple.url(), null, null),
+                "webhdfs",
+                new Store(simple.webUrl(), null, null),
+                "kerberos hdfs",
+                new Store(secure.url(), KerberosStorageCredentials::new, secure.credentials()),
+                "kerberos webhdfs",
+                new Store(secure.webUrl(), KerberosStorageCredentials::new, secure.credentials()),
+                "s3",
+                new Store("s3a://bucket", S3StorageCredentials::new, Servers.s3Credentials(servers.s3()))));
+        for (String scheme : List.of("wasb", "abfs")) {
+            STORES.put(
+                    scheme + " key",
+                    new Store(
+                            scheme + "://" + azure,
+                            AzureBlobCredentials::new,
+                            Map.of("Account Name", Servers.AZURE_ACCOUNT, "Account Key", Servers.AZURE_KEY)));
+            STORES.put(
+                    scheme + " sas",
+                    new Store(
+                            scheme + "://" + azure,
+                            AzureBlobCredentials::new,
+                            Map.of("Account Name", Servers.AZURE_ACCOUNT, "SAS Token", "?" + Servers.azureSas())));
+        }
+    }
+
+    @AfterAll
+    static void stop() {
+        servers.close();
+    }
+
+    @BeforeEach
+    void open() {
+        Store store = STORES.get(kind);
+        directory = store.url() + "/" + UUID.randomUUID();
+        CredentialsService service =
+                store.service() == null ? null : store.service().get();
+        if (service != null) {
+            Flow.reader(directory).service("Storage Credentials", service, store.properties());
+        }
+        storage = Stores.at(directory, service == null ? Access.NONE : service.access());
+    }
+
+    private Flow connected(Flow flow) {
+        Store store = STORES.get(kind);
+        return store.service() == null
+                ? flow
+                : flow.service("Storage Credentials", store.service().get(), store.properties());
+    }
+
+    private List<String> read(String... properties) {
+        return connected(Flow.reader(directory, properties)).run().succeeded().lines();
+    }
+
+    @Test
+    void listsReadsRangesAndPublishes() throws IOException {
+        assertThat(storage.stat("")).isNull();
+        byte[] content = new byte[9 << 20];
+        new Random(1).nextBytes(content);
+        try (OutputStream out = storage.create("staged/large")) {
+            out.write(content);
+        }
+        storage.move("staged/large", "a/b/large");
+        Entry file = storage.stat("a/b/large");
+        assertThat(storage.listIfPresent("a/b")).containsExactly(file);
+        assertThat(storage.listIfPresent("staged")).isEmpty();
+        assertThat(storage.stat("a").folder()).isTrue();
+        byte[] range = new byte[100];
+        try (RangeReader reader = storage.open(file)) {
+            reader.read(content.length - 100, range, 0, 100);
+        }
+        assertThat(range).isEqualTo(Arrays.copyOfRange(content, content.length - 100, content.length));
+        storage.delete("a/b/large");
+        storage.delete("a/b/large");
+        assertThat(storage.readText(file)).isNull();
+        storage.writeText("a/b/large", "another file by now");
+        assertThatThrownBy(() -> storage.readText(new Entry("a/b/large", false, 5, 0)))
+                .hasMessageContaining("changed after it was listed");
+    }
+
+    @Test
+    void aTakenNameIsNeverReplaced() throws IOException {
+        for (String text : List.of("first", "second")) {
+            storage.writeText(text, text);
+            assertThat(storage.moveIfAbsent(text, "x/name")).isEqualTo(text.equals("first"));
+        }
+        assertThat(storage.readText(storage.stat("x/name"))).isEqualTo("first");
+        assertThat(storage.stat("second")).isNotNull();
+    }
+
+    @Test
+    void listsMoreThanAThousandEntries() throws IOException {
+        List<String> names = IntStream.range(0, 1010).mapToObj(i -> "f" + i).toList();
+        Workers.forEach(names, 8, name -> storage.writeText(name, ""));
+        assertThat(storage.listIfPresent("").stream().map(Entry::path)).containsExactlyInAnyOrderElementsOf(names);
+    }
+
+    @Test
+    void awkwardNamesComeBackAndOverwriteReplacesOnePartition() {
+        List<String> rows = Stream.of("a b", "a+b", "100%", "größe", "x/y:z", "q?#&=", "*[1]")
+                .map(key -> json("{'v':1,'k':'" + key + "'}"))
+                .toList();
+        connected(Flow.writer(directory, "Partition By", "k", "File", "data.parquet"))
+                .run(String.join("", rows))
+                .succeeded();
+        assertThat(read()).containsExactlyInAnyOrderElementsOf(rows);
+        connected(Flow.writer(
+                        directory,
+                        "Partition By",
+                        "k",
+                        "File",
+                        "data.parquet",
+                        "Write Mode",
+                        "Overwrite Partitions",
+                        "Load Identifier",
+                        "a"))
+                .run(json("{'v':2,'k':'a+b'}"))
+                .succeeded();
+        assertThat(read("Row Filter", "k LIKE 'a%'"))
+                .containsExactlyInAnyOrder(json("{'v':2,'k':'a+b'}"), rows.getFirst());
+    }
+
+    @Test
+    void aRetryAfterACrashLeavesEachRowOnce() throws IOException {
+        byte[] rows = json("{'v':1,'k':1} {'v':2,'k':2}").getBytes(UTF_8);
+        Map<String, String> identity = connected(Flow.writer(directory, "Partition By", "k"))
+                .run(rows, Map.of())
+                .one("success")
+                .getAttributes();
+        // Takes the folder back to the middle of that commit: its manifest pending, and one file still staged.
+        Entry manifest = storage.listIfPresent("_fileset/done").getFirst();
+        JsonNode move = Json.MAPPER.readTree(storage.readText(manifest)).at("/moves/0");
+        storage.move(manifest.path(), "_fileset/pending/" + manifest.name().replaceFirst("\\d+-", ""));
+        storage.move(move.get("unique").asText(), move.get("staged").asText());
+        assertThat(read()).hasSize(1);
+        connected(Flow.writer(directory, "Partition By", "k"))
+                .run(rows, identity)
+                .one("success")
+                .assertAttributeEquals("record.count", "2");
+        assertThat(read()).containsExactly(json("{'v':1,'k':1}"), json("{'v':2,'k':2}"));
+    }
+}
