@@ -39,7 +39,7 @@ final class Baseline {
         }
         fetch.start();
         double seconds = Stopwatch.seconds(() -> {
-            list.runOnce();
+            list.fire();
             group.queue("rows").await(files);
         });
         Stopwatch.finish(group, saver);
@@ -65,7 +65,7 @@ final class Baseline {
         partition.connect("success", put);
         FlowQueue done = put.keep("success");
         Stopwatch.Feed feed = Stopwatch.Feed.of(group, csv, partition);
-        feed.trigger().runOnce();
+        feed.trigger().fire();
         feed.ready().await(1);
         put.start();
         double seconds = Stopwatch.seconds(() -> {

@@ -135,7 +135,7 @@ final class Edges {
         double best = Double.MAX_VALUE;
         for (int run = 0; run < WARM_UP_RUNS + bench.runs; run++) {
             group.clear();
-            source.runOnce();
+            source.fire();
             best = Math.min(
                     best,
                     done.await(SMALL_FLOWFILES).items().stream()

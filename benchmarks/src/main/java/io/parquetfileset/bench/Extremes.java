@@ -121,7 +121,7 @@ final class Extremes {
             Step reader =
                     group.add("ReadParquetFileSet", properties).drop("success", "failure", "original", "incomplete");
             group.add("GenerateFlowFile", Map.of()).connect("success", reader);
-            group.step("GenerateFlowFile").runOnce();
+            group.step("GenerateFlowFile").fire();
             reader.start();
             LockSupport.parkNanos((long) (Math.min(timing.seconds(), 10) * share * 1e9));
             long start = System.nanoTime();

@@ -28,7 +28,7 @@ final class RecordServices {
 
     static String writer(Group group, Format format) {
         return format == Format.CSV
-                ? group.service("CSVRecordSetWriter", Map.of("Date Format", "yyyy-MM-dd"))
+                ? group.service("CSVRecordSetWriter", Map.of("Date Format", "yyyy-MM-dd", "Trim Fields", "false"))
                 : group.service(
                         "JsonRecordSetWriter",
                         Map.of("Date Format", "yyyy-MM-dd", "output-grouping", "output-oneline"));

@@ -48,7 +48,7 @@ final class Stopwatch {
         for (int run = 0; run < runs; run++) {
             group.clear();
             settle();
-            trigger.runOnce();
+            trigger.fire();
             FlowQueue.Item item = done.first();
             best = arrival(item) < best.seconds() ? new Timing(arrival(item), item.attributes()) : best;
         }
@@ -68,7 +68,7 @@ final class Stopwatch {
                 Project.fresh(target);
             }
             settle();
-            feed.trigger().runOnce();
+            feed.trigger().fire();
             FlowQueue.Item item = done.first();
             double seconds = arrival(item) - arrival(feed.ready().first());
             best = seconds < best.seconds() ? new Timing(seconds, item.attributes()) : best;

@@ -90,6 +90,12 @@ TIMESTAMPTZ '2024-01-01' + to_microseconds(i * 5003 + r % 5000) AS traded, TIMES
                 + "))";
     }
 
+    Table withoutDecimals() {
+        Map<String, String> others = new LinkedHashMap<>(types);
+        others.values().removeIf(type -> type.startsWith("DECIMAL"));
+        return new Table(name, folder, key, filter, codec, others);
+    }
+
     Path csv() {
         return folder.resolve("table.csv");
     }

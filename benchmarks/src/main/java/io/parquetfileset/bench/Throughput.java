@@ -32,8 +32,8 @@ final class Throughput {
     }
 
     void run() throws IOException {
-        read("pruned query → CSV", true, table.filter(), Format.CSV);
         read("many files → CSV", true, "", Format.CSV);
+        read("pruned query → CSV", true, table.filter(), Format.CSV);
         read("one file → JSON Lines", false, "", Format.JSON_LINES);
         read("many files → Parquet", true, "", Format.PARQUET);
         write("Parquet → partitions", false, table.key(), table.key(), "");
@@ -60,6 +60,9 @@ final class Throughput {
                 .getFirst();
         Map<String, String> properties =
                 new HashMap<>(Map.of("Directory", input.toString(), "Output Format", format.label));
+        if (many) {
+            properties.put("File Filter", "*/*.parquet");
+        }
         if (!filter.isEmpty()) {
             properties.put("Row Filter", filter);
         }
@@ -80,11 +83,7 @@ final class Throughput {
         }
         double duck = checked(expected, format, false, () -> fastest(forms, runs));
         Double baseline = bench.withBaseline && lineitem && filter.isEmpty() && format != Format.PARQUET
-                ? checked(
-                        expected,
-                        format,
-                        false,
-                        () -> Baseline.read(bench.nifi.group(job), many ? input : table.folder(), many, format, out))
+                ? baselineRead(job, many, format)
                 : null;
         Double spark = bench.withSpark && lineitem
                 ? checked(
@@ -168,6 +167,19 @@ final class Throughput {
         if (!fromCsv) {
             bench.report.count(table.name(), job, duck / ours);
         }
+    }
+
+    /** The baseline drops the fraction of a decimal that is stored as an integer, so only its other columns can agree. */
+    private double baselineRead(String job, boolean many, Format format) throws IOException {
+        Table others = table.withoutDecimals();
+        double seconds =
+                Baseline.read(bench.nifi.group(job), many ? table.partitions() : table.folder(), many, format, out);
+        if (!bench.duck
+                .column(others.fingerprint(format.source(out, table), false))
+                .equals(bench.duck.column(others.fingerprint("'" + table.file() + "'", false)))) {
+            throw new IllegalStateException("The baseline gave other rows in " + out);
+        }
+        return seconds;
     }
 
     private void report(String job, double ours, double duck, @Nullable Double baseline, @Nullable Double spark) {

@@ -82,10 +82,6 @@ public final class PathTemplate {
         return !folders.isEmpty();
     }
 
-    public boolean namesFiles() {
-        return !file.isEmpty();
-    }
-
     public boolean fileHoldsColumn() {
         return file.stream().anyMatch(Token.Capture.class::isInstance);
     }

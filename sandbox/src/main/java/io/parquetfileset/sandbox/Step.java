@@ -81,6 +81,12 @@ public record Step(Group group, String id) {
         return state("RUNNING");
     }
 
+    /** Has a source run exactly once more. NiFi's own Run Once now and then drops the run of a quick processor. */
+    public void fire() {
+        stop();
+        configure(Map.of("schedulingPeriod", "1 day")).start();
+    }
+
     public Step runOnce() {
         awaitValid();
         awaitIdle();

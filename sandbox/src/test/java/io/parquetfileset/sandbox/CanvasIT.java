@@ -108,6 +108,7 @@ class CanvasIT {
                                 .perform());
                 click("//button[normalize-space() = 'Ok']");
                 click("//property-verification//button");
+                click("//mat-dialog-container//button[normalize-space() = 'Verify']");
                 on(
                         "//property-verification[contains(., 'Read schema')]",
                         results -> assertThat(results.getText())
