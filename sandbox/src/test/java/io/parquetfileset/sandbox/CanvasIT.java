@@ -108,7 +108,19 @@ class CanvasIT {
                                 .perform());
                 click("//button[normalize-space() = 'Ok']");
                 click("//property-verification//button");
-                click("//mat-dialog-container//button[normalize-space() = 'Verify']");
+                // The dialog for attribute values ignores a click that comes while it is still opening.
+                String verify =
+                        "//mat-dialog-container[contains(., 'Referenced Attributes')]//button[normalize-space() = 'Verify']";
+                on(verify, WebElement::getText);
+                Project.await("the dialog to close", Duration.ofSeconds(30), () -> {
+                    try {
+                        browser.findElements(By.xpath(verify))
+                                .forEach(button -> browser.executeScript("arguments[0].click()", button));
+                        return browser.findElements(By.xpath(verify)).isEmpty();
+                    } catch (WebDriverException closing) {
+                        return false;
+                    }
+                });
                 on(
                         "//property-verification[contains(., 'Read schema')]",
                         results -> assertThat(results.getText())
