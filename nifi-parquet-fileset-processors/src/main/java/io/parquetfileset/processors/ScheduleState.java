@@ -80,6 +80,8 @@ final class ScheduleState {
         // The text of expressions counts, not their values, or a filter on today's date would start afresh each day.
         Map<String, String> selecting = new TreeMap<>();
         context.getProperties().keySet().stream()
+                .filter(property ->
+                        !property.equals(LocationProperties.TABLE) || settings.isSet(LocationProperties.CATALOG))
                 .filter(property -> (property.isDynamic() || SELECTING.contains(property)) && settings.isSet(property))
                 .forEach(property -> selecting.put(
                         property.getName(), context.getProperty(property).getValue()));
