@@ -6,16 +6,12 @@ import io.parquetfileset.scan.DataFile;
 import io.parquetfileset.scan.Query;
 import io.parquetfileset.scan.Selection;
 import io.parquetfileset.services.Descriptors;
-import io.parquetfileset.storage.Entry;
 import io.parquetfileset.storage.Storage;
 import io.parquetfileset.write.Compaction;
 import java.io.IOException;
-import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import org.apache.nifi.annotation.behavior.DynamicProperty;
 import org.apache.nifi.annotation.behavior.InputRequirement;
 import org.apache.nifi.annotation.behavior.Restricted;
 import org.apache.nifi.annotation.behavior.Restriction;
@@ -28,7 +24,6 @@ import org.apache.nifi.annotation.documentation.UseCase;
 import org.apache.nifi.annotation.lifecycle.OnStopped;
 import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.components.RequiredPermission;
-import org.apache.nifi.expression.ExpressionLanguageScope;
 import org.apache.nifi.flowfile.FlowFile;
 import org.apache.nifi.processor.ProcessSession;
 import org.apache.nifi.processor.Relationship;
@@ -44,11 +39,6 @@ import org.jspecify.annotations.Nullable;
                 @Restriction(
                         requiredPermission = RequiredPermission.WRITE_FILESYSTEM,
                         explanation = FileSetProcessor.ACCESS))
-@DynamicProperty(
-        name = "A name that Row Filter uses as :name",
-        value = "Its value",
-        description = "The value is only ever a value, never filter text.",
-        expressionLanguageScope = ExpressionLanguageScope.FLOWFILE_ATTRIBUTES)
 @WritesAttributes({
     @WritesAttribute(attribute = Attributes.RECORD_COUNT, description = "The rows that were rewritten."),
     @WritesAttribute(attribute = Attributes.DIRECTORY, description = "The file set's folder."),
@@ -95,36 +85,17 @@ public final class CompactParquetFileSet extends WholeSetProcessor {
         Query query = ReadProperties.query(settings);
         Selection selection = ReadProperties.selection(settings, query);
         Storage storage = selection.directory();
-        Map<Storage, List<DataFile>> byOwner = new LinkedHashMap<>();
-        String prefix = storage.describe("") + "/";
-        // A table's partitions share its commits, so they are addressed from its folder where they lie in it.
-        for (DataFile file : list(selection, query).files()) {
-            Entry entry = file.entry();
-            boolean within = file.uri().startsWith(prefix);
-            byOwner.computeIfAbsent(within ? storage : (Storage) file.source(), unused -> new ArrayList<>())
-                    .add(
-                            within
-                                    ? new DataFile(
-                                            storage,
-                                            new Entry(
-                                                    file.uri().substring(prefix.length()),
-                                                    false,
-                                                    entry.size(),
-                                                    entry.modified()),
-                                            file.facts())
-                                    : file);
-        }
-        byOwner.putIfAbsent(storage, List.of());
-        Compaction.Result result = Compaction.Result.none();
-        for (Map.Entry<Storage, List<DataFile>> owner : byOwner.entrySet()) {
-            result = new Compaction(
+        Compaction.Result result = Compaction.Result.NONE;
+        for (Map.Entry<Storage, List<DataFile>> owner :
+                Compaction.byOwner(storage, list(selection, query).files()).entrySet()) {
+            result = result.plus(new Compaction(
                             owner.getKey(),
                             ledgers.of(owner.getKey()),
                             WriteProperties.options(settings),
                             query.threads(),
                             WriteProperties.spillDirectory(settings),
                             stopSignal())
-                    .compact(owner.getValue(), result);
+                    .compact(owner.getValue()));
         }
         FlowFile report = session.putAllAttributes(
                 incoming != null ? incoming : session.create(),

@@ -13,10 +13,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import org.apache.nifi.annotation.behavior.DynamicProperty;
 import org.apache.nifi.annotation.behavior.InputRequirement;
-import org.apache.nifi.annotation.behavior.Restricted;
-import org.apache.nifi.annotation.behavior.Restriction;
 import org.apache.nifi.annotation.behavior.WritesAttribute;
 import org.apache.nifi.annotation.behavior.WritesAttributes;
 import org.apache.nifi.annotation.configuration.DefaultSchedule;
@@ -24,8 +21,6 @@ import org.apache.nifi.annotation.documentation.CapabilityDescription;
 import org.apache.nifi.annotation.documentation.Tags;
 import org.apache.nifi.annotation.documentation.UseCase;
 import org.apache.nifi.components.PropertyDescriptor;
-import org.apache.nifi.components.RequiredPermission;
-import org.apache.nifi.expression.ExpressionLanguageScope;
 import org.apache.nifi.flowfile.FlowFile;
 import org.apache.nifi.processor.ProcessSession;
 import org.apache.nifi.processor.Relationship;
@@ -36,16 +31,6 @@ import org.jspecify.annotations.Nullable;
         "Reads only footers, and sends one JSON document: the schema as columns, Avro and Hive DDL, the partition columns, and counts of files, rows and bytes. Row Filter chooses partitions, whose locations are then listed; it tests no rows.")
 @InputRequirement(InputRequirement.Requirement.INPUT_ALLOWED)
 @DefaultSchedule(period = "1 hour")
-@Restricted(
-        restrictions =
-                @Restriction(
-                        requiredPermission = RequiredPermission.READ_FILESYSTEM,
-                        explanation = FileSetProcessor.ACCESS))
-@DynamicProperty(
-        name = "A name that Row Filter uses as :name",
-        value = "Its value",
-        description = "The value is only ever a value, never filter text.",
-        expressionLanguageScope = ExpressionLanguageScope.FLOWFILE_ATTRIBUTES)
 @WritesAttributes({
     @WritesAttribute(attribute = Attributes.MIME_TYPE, description = "application/json."),
     @WritesAttribute(attribute = Attributes.SOURCE_DIRECTORY, description = "The folder that was described."),

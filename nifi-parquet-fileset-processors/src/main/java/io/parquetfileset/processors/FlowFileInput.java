@@ -70,7 +70,9 @@ final class FlowFileInput implements Input {
             return new Input.Reader() {
                 @Override
                 public Input.@Nullable Chunk next() throws IOException {
-                    return reader.next();
+                    Input.Chunk chunk = reader.next();
+                    session.adjustCounter("Rows Parsed", chunk == null ? 0 : chunk.size(), true);
+                    return chunk;
                 }
 
                 @Override

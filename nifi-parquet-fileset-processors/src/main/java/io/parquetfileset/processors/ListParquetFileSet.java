@@ -6,10 +6,7 @@ import io.parquetfileset.scan.UnitScan;
 import io.parquetfileset.services.Descriptors;
 import java.util.List;
 import java.util.Set;
-import org.apache.nifi.annotation.behavior.DynamicProperty;
 import org.apache.nifi.annotation.behavior.InputRequirement;
-import org.apache.nifi.annotation.behavior.Restricted;
-import org.apache.nifi.annotation.behavior.Restriction;
 import org.apache.nifi.annotation.behavior.Stateful;
 import org.apache.nifi.annotation.behavior.WritesAttribute;
 import org.apache.nifi.annotation.behavior.WritesAttributes;
@@ -17,9 +14,7 @@ import org.apache.nifi.annotation.documentation.CapabilityDescription;
 import org.apache.nifi.annotation.documentation.Tags;
 import org.apache.nifi.annotation.documentation.UseCase;
 import org.apache.nifi.components.PropertyDescriptor;
-import org.apache.nifi.components.RequiredPermission;
 import org.apache.nifi.components.state.Scope;
-import org.apache.nifi.expression.ExpressionLanguageScope;
 import org.apache.nifi.flowfile.FlowFile;
 import org.apache.nifi.processor.ProcessSession;
 import org.apache.nifi.processor.Relationship;
@@ -30,16 +25,6 @@ import org.jspecify.annotations.Nullable;
         "Sends one small FlowFile for each work unit of a Parquet file set, with the schema of the whole run. Connect it to ReadParquetFileSet with load balancing, and every node of a cluster reads a share.")
 @InputRequirement(InputRequirement.Requirement.INPUT_ALLOWED)
 @Stateful(scopes = Scope.CLUSTER, description = RunningProcessor.STATE)
-@Restricted(
-        restrictions =
-                @Restriction(
-                        requiredPermission = RequiredPermission.READ_FILESYSTEM,
-                        explanation = FileSetProcessor.ACCESS))
-@DynamicProperty(
-        name = "A name that Row Filter uses as :name",
-        value = "Its value",
-        description = "The value is only ever a value, never filter text.",
-        expressionLanguageScope = ExpressionLanguageScope.FLOWFILE_ATTRIBUTES)
 @WritesAttributes({
     @WritesAttribute(
             attribute = Attributes.MIME_TYPE,

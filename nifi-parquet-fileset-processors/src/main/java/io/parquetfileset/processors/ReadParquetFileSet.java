@@ -11,10 +11,7 @@ import java.io.IOException;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Set;
-import org.apache.nifi.annotation.behavior.DynamicProperty;
 import org.apache.nifi.annotation.behavior.InputRequirement;
-import org.apache.nifi.annotation.behavior.Restricted;
-import org.apache.nifi.annotation.behavior.Restriction;
 import org.apache.nifi.annotation.behavior.Stateful;
 import org.apache.nifi.annotation.behavior.WritesAttribute;
 import org.apache.nifi.annotation.behavior.WritesAttributes;
@@ -22,9 +19,7 @@ import org.apache.nifi.annotation.documentation.CapabilityDescription;
 import org.apache.nifi.annotation.documentation.Tags;
 import org.apache.nifi.annotation.documentation.UseCase;
 import org.apache.nifi.components.PropertyDescriptor;
-import org.apache.nifi.components.RequiredPermission;
 import org.apache.nifi.components.state.Scope;
-import org.apache.nifi.expression.ExpressionLanguageScope;
 import org.apache.nifi.flowfile.FlowFile;
 import org.apache.nifi.processor.ProcessSession;
 import org.apache.nifi.processor.Relationship;
@@ -37,16 +32,6 @@ import org.jspecify.annotations.Nullable;
         "Reads a set of Parquet files, partitioned or not, as JSON Lines, CSV, Parquet or records. Folders, row groups and pages that cannot match the Row Filter are skipped, schemas are merged, and every value is exact. Runs for each incoming FlowFile or, without input, on its schedule.")
 @InputRequirement(InputRequirement.Requirement.INPUT_ALLOWED)
 @Stateful(scopes = Scope.CLUSTER, description = RunningProcessor.STATE)
-@Restricted(
-        restrictions =
-                @Restriction(
-                        requiredPermission = RequiredPermission.READ_FILESYSTEM,
-                        explanation = FileSetProcessor.ACCESS))
-@DynamicProperty(
-        name = "A name that Row Filter uses as :name",
-        value = "Its value",
-        description = "The value is only ever a value, never filter text.",
-        expressionLanguageScope = ExpressionLanguageScope.FLOWFILE_ATTRIBUTES)
 @WritesAttributes({
     @WritesAttribute(
             attribute = Attributes.RECORD_COUNT,

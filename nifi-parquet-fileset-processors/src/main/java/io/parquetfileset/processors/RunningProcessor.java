@@ -7,8 +7,6 @@ import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import io.parquetfileset.filter.RowFilter;
 import io.parquetfileset.pattern.PathFacts;
-import io.parquetfileset.scan.DataFile;
-import io.parquetfileset.scan.Listing;
 import io.parquetfileset.scan.Part;
 import io.parquetfileset.scan.Plan;
 import io.parquetfileset.scan.Progress;
@@ -21,16 +19,13 @@ import io.parquetfileset.services.Descriptors;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
-import java.util.function.UnaryOperator;
 import org.apache.nifi.annotation.lifecycle.OnStopped;
 import org.apache.nifi.annotation.notification.OnPrimaryNodeStateChange;
 import org.apache.nifi.flowfile.FlowFile;
@@ -129,7 +124,7 @@ public abstract class RunningProcessor extends SelectingProcessor {
                             new Settings(context, withoutCursor(flowFile, cursorName)),
                             unitOf(session, flowFile),
                             cursor == null ? Progress.start() : Progress.parse(cursor),
-                            listing -> listing);
+                            null);
             if (!run.finished()) {
                 emit(run, session, flowFile);
             }
@@ -195,14 +190,16 @@ public abstract class RunningProcessor extends SelectingProcessor {
         }
     }
 
-    private Run start(Settings settings, @Nullable UnitDocument unit, Progress progress, UnaryOperator<Listing> narrow)
+    private Run start(Settings settings, @Nullable UnitDocument unit, Progress progress, @Nullable ScheduleState state)
             throws IOException {
         Query query = ReadProperties.query(settings);
         if (unit == null) {
             Selection selection = ReadProperties.selection(settings, query);
             return new Run(
                     settings,
-                    plan(selection, query, progress, narrow),
+                    state == null
+                            ? Plan.of(selection, list(selection, query), query, progress, stopSignal())
+                            : state.plan(selection, list(selection, query), query, stopSignal()),
                     selection.directory().describe(""),
                     null,
                     progress);
@@ -210,32 +207,11 @@ public abstract class RunningProcessor extends SelectingProcessor {
         FileSet set = FileSet.of(settings);
         String directory = set.directory().describe("");
         // A catalog is asked for its partitions only if some lie outside the table's folder.
-        boolean within = unit.files().stream().allMatch(file -> file.uri().startsWith(directory + "/"));
+        boolean within = unit.files().stream().allMatch(file -> set.directory().pathOf(file.uri()) != null);
         List<Selection.Root> roots = within
                 ? List.of(new Selection.Root(set.directory(), PathFacts.NONE))
                 : set.roots(RowFilter.NONE, query.options().zone());
         return new Run(settings, unit.plan(roots, query, progress, stopSignal()), directory, unit, progress);
-    }
-
-    private Plan plan(Selection selection, Query query, Progress progress, UnaryOperator<Listing> narrow)
-            throws IOException {
-        Listing all = list(selection, query);
-        Listing unread = narrow.apply(all);
-        try {
-            return Plan.of(selection, unread, query, progress, stopSignal());
-        } catch (FileSetException e) {
-            if (unread.files().size() == all.files().size()) {
-                throw e;
-            }
-            // The new files may lack a column that the delivered ones have, and it is then null.
-            Set<DataFile> wanted = new HashSet<>(unread.files());
-            return Plan.of(
-                    selection,
-                    all,
-                    query,
-                    file -> wanted.contains(file.file()) ? progress.of(file) : null,
-                    stopSignal());
-        }
     }
 
     private void runOnSchedule(ProcessContext context, ProcessSession session) {
@@ -247,7 +223,7 @@ public abstract class RunningProcessor extends SelectingProcessor {
                     : new ScheduleState(settings, getIdentifier());
             schedule = state;
             try {
-                Run run = start(settings, null, state.progress(), state::unread);
+                Run run = start(settings, null, state.progress(), state);
                 if (run.finished()) {
                     state.delivered(List.of(), null);
                     // The default schedule suits incoming FlowFiles, and would have an idle reader list without pause.

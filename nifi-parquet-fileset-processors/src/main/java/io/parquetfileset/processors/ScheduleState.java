@@ -1,24 +1,35 @@
 package io.parquetfileset.processors;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import io.parquetfileset.scan.DataFile;
 import io.parquetfileset.scan.Listing;
 import io.parquetfileset.scan.Part;
+import io.parquetfileset.scan.Plan;
 import io.parquetfileset.scan.Progress;
+import io.parquetfileset.scan.Query;
+import io.parquetfileset.scan.Selection;
 import io.parquetfileset.scan.Tracker;
+import io.parquetfileset.schema.ColumnType.StructType;
 import io.parquetfileset.schema.FileSetException;
 import io.parquetfileset.schema.Json;
+import io.parquetfileset.schema.SchemaJson;
 import io.parquetfileset.services.Descriptors;
 import io.parquetfileset.storage.Entry;
+import io.parquetfileset.storage.StopSignal;
 import io.parquetfileset.storage.Storage;
 import java.io.IOException;
 import java.util.Base64;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
@@ -67,6 +78,9 @@ final class ScheduleState {
     private final Tracker tracker;
     private Map<String, String> saved;
     private @Nullable Progress progress;
+    /** Of the run that {@link #progress} belongs to. */
+    private StructType schema;
+
     private boolean changed;
     private long savedAt = System.nanoTime();
 
@@ -92,6 +106,12 @@ final class ScheduleState {
         }
         Map<String, String> state = selection.equals(saved.get("selection")) ? saved : Map.of();
         progress = state.get("run") instanceof String run ? Progress.parse(run) : null;
+        schema = state.containsKey("schema.0")
+                ? SchemaJson.readStruct(Json.read(
+                        new String(Base64.getDecoder().decode(joinPieces(state, "schema.")), UTF_8),
+                        JsonNode.class,
+                        "The processor's state"))
+                : StructType.EMPTY;
         tracker = new Tracker(Base64.getDecoder()
                 .decode(
                         state.get("tracking.file") instanceof String file
@@ -99,13 +119,20 @@ final class ScheduleState {
                                         LocationProperties.storageAt(
                                                 requireNonNull(state.get("tracking.directory")), settings),
                                         file)
-                                : joinValues(state)));
+                                : joinPieces(state, "files.")));
         changed = (directory != null) != state.containsKey("tracking.file");
     }
 
-    private static String joinValues(Map<String, String> state) {
+    private static void putPieces(Map<String, String> state, String prefix, String text) {
+        for (int at = 0; at < text.length(); at += VALUE_CHARACTERS) {
+            state.put(
+                    prefix + at / VALUE_CHARACTERS, text.substring(at, Math.min(text.length(), at + VALUE_CHARACTERS)));
+        }
+    }
+
+    private static String joinPieces(Map<String, String> state, String prefix) {
         return IntStream.iterate(0, i -> i + 1)
-                .mapToObj(i -> state.get("files." + i))
+                .mapToObj(i -> state.get(prefix + i))
                 .takeWhile(Objects::nonNull)
                 .collect(joining());
     }
@@ -129,7 +156,27 @@ final class ScheduleState {
         return progress != null ? progress : Progress.start();
     }
 
-    synchronized Listing unread(Listing listing) {
+    /** Plans what is left of the unfinished run, or a new one. */
+    synchronized Plan plan(Selection selection, Listing all, Query query, StopSignal stop) throws IOException {
+        Listing unread = unread(all);
+        Progress left = progress();
+        StructType earlier = progress == null ? StructType.EMPTY : schema;
+        Plan plan;
+        try {
+            plan = Plan.resume(selection, unread, query, earlier, left, stop);
+        } catch (FileSetException e) {
+            if (unread.files().size() == all.files().size() && earlier.size() == 0) {
+                throw e;
+            }
+            // The new files may lack a column that the delivered ones have, and it is then null.
+            Set<DataFile> wanted = new HashSet<>(unread.files());
+            plan = Plan.of(selection, all, query, file -> wanted.contains(file.file()) ? left.of(file) : null, stop);
+        }
+        schema = plan.schema().ofFiles();
+        return plan;
+    }
+
+    private Listing unread(Listing listing) {
         if (!tracking) {
             return listing;
         }
@@ -163,6 +210,11 @@ final class ScheduleState {
         Map<String, String> state = new HashMap<>(Map.of("version", Integer.toString(VERSION), "selection", selection));
         if (progress != null) {
             state.put("run", Json.write(progress));
+            putPieces(
+                    state,
+                    "schema.",
+                    Base64.getEncoder()
+                            .encodeToString(SchemaJson.write(schema).toString().getBytes(UTF_8)));
         }
         String files = Base64.getEncoder().encodeToString(tracker.toBytes());
         String file = Entry.join(folder, UUID.randomUUID() + ".tracking");
@@ -171,11 +223,7 @@ final class ScheduleState {
             directory.force(List.of(file, folder, ""));
             state.putAll(Map.of("tracking.directory", directory.describe(""), "tracking.file", file));
         } else {
-            for (int at = 0; at < files.length(); at += VALUE_CHARACTERS) {
-                state.put(
-                        "files." + at / VALUE_CHARACTERS,
-                        files.substring(at, Math.min(files.length(), at + VALUE_CHARACTERS)));
-            }
+            putPieces(state, "files.", files);
         }
         context.getStateManager().setState(state, Scope.CLUSTER);
         String before = saved.get("tracking.file");

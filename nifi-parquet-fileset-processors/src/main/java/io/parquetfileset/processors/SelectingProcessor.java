@@ -6,11 +6,26 @@ import io.parquetfileset.scan.Query;
 import io.parquetfileset.scan.Selection;
 import java.io.IOException;
 import java.util.Collection;
+import org.apache.nifi.annotation.behavior.DynamicProperty;
+import org.apache.nifi.annotation.behavior.Restricted;
+import org.apache.nifi.annotation.behavior.Restriction;
 import org.apache.nifi.components.PropertyDescriptor;
+import org.apache.nifi.components.RequiredPermission;
 import org.apache.nifi.components.ValidationContext;
 import org.apache.nifi.components.ValidationResult;
+import org.apache.nifi.expression.ExpressionLanguageScope;
 
 /** A processor that selects files with the reader's properties. */
+@Restricted(
+        restrictions =
+                @Restriction(
+                        requiredPermission = RequiredPermission.READ_FILESYSTEM,
+                        explanation = FileSetProcessor.ACCESS))
+@DynamicProperty(
+        name = "A name that Row Filter uses as :name",
+        value = "Its value",
+        description = "The value is only ever a value, never filter text.",
+        expressionLanguageScope = ExpressionLanguageScope.FLOWFILE_ATTRIBUTES)
 public abstract class SelectingProcessor extends FileSetProcessor {
     @Override
     protected PropertyDescriptor getSupportedDynamicPropertyDescriptor(String name) {

@@ -1,5 +1,7 @@
 package io.parquetfileset.processors;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.parquetfileset.catalog.Catalog;
 import io.parquetfileset.catalog.Table;
 import io.parquetfileset.pattern.PathTemplate;
@@ -31,26 +33,28 @@ record WriteTarget(Storage storage, PathTemplate template, TargetSchema schema) 
                 ? set.table()
                 : set.table().existing();
         List<String> known = set.partitionColumns(stop);
-        List<String> columns = known != null ? known : asked.hiveColumns();
+        List<String> plain = asked.hiveColumns();
         TargetSchema ofFolder = new FolderSchema(set.directory(), LocationProperties.threads(settings), stop);
         // A folder's files cannot tell which pattern made them, so there a pattern stands.
-        if (table == null || (table.schema() == null && asked.hiveColumns() == null)) {
+        if (table == null || (table.schema() == null && plain == null)) {
             return new WriteTarget(set.directory(), asked, ofFolder);
         }
-        if (columns == null
-                || asked.hiveColumns() == null
-                || (asked.hasFolders() && !asked.hiveColumns().toString().equalsIgnoreCase(columns.toString()))) {
+        if (plain == null
+                || (known != null && asked.hasFolders() && !folded(plain).equals(folded(known)))) {
             throw new FileSetException(
                     known == null
                             ? "A metastore's table needs plain columns in Partition By, not a pattern."
                             : "Table [%s] is partitioned by %s. Clear Partition By, or make it agree."
                                     .formatted(table.name(), known));
         }
+        List<String> columns = requireNonNullElse(known, plain);
         return set.catalog() instanceof Catalog.Registry registry
                 ? new WriteTarget(
-                        set.directory(),
-                        asked.inFolders(columns.stream().map(Names::fold).toList()),
-                        new TableSchema(registry, table, columns))
+                        set.directory(), asked.inFolders(folded(columns)), new TableSchema(registry, table, columns))
                 : new WriteTarget(set.directory(), asked.inFolders(columns), ofFolder);
+    }
+
+    private static List<String> folded(List<String> names) {
+        return names.stream().map(Names::fold).toList();
     }
 }

@@ -43,11 +43,11 @@ public final class Lister {
             boolean complete,
             @Nullable Map<String, List<Entry>> listed) {
         List<Entry> list(Predicate<String> wanted) throws IOException {
-            return listed == null
+            // A folder that a wider listing shows as empty may be one that it was not allowed into.
+            List<Entry> known = listed == null ? List.of() : listed.getOrDefault(path, List.of());
+            return known.isEmpty()
                     ? storage.list(path, wanted)
-                    : listed.getOrDefault(path, List.of()).stream()
-                            .filter(entry -> wanted.test(entry.name()))
-                            .toList();
+                    : known.stream().filter(entry -> wanted.test(entry.name())).toList();
         }
     }
 

@@ -53,10 +53,17 @@ public final class Plan {
     /** For a listing of the selection, whose table then gives the schema. */
     public static Plan of(Selection selection, Listing listing, Query query, Coverage coverage, StopSignal stop)
             throws IOException {
+        return resume(selection, listing, query, StructType.EMPTY, coverage, stop);
+    }
+
+    /** For the rest of a run that began with the columns {@code earlier}, which the files that are left may lack. */
+    public static Plan resume(
+            Selection selection, Listing listing, Query query, StructType earlier, Coverage coverage, StopSignal stop)
+            throws IOException {
         return new Plan(
                 listing,
                 query,
-                requireNonNullElse(selection.table(), StructType.EMPTY),
+                requireNonNullElse(selection.table(), earlier),
                 selection.table() != null,
                 coverage,
                 stop);

@@ -51,6 +51,7 @@ public final class RunSchema {
     final BoundFilter filter;
     final Cast[] presented;
     final ZoneId zone;
+    private final StructType ofFiles;
     private final StructType merged;
     private final Names names;
     private final StructType output;
@@ -70,7 +71,8 @@ public final class RunSchema {
                 merger.add(file.schema(), file.file().label());
             }
         }
-        merged = withPathColumns(merger.schema(), files, pathTypes, fixed);
+        ofFiles = merger.schema();
+        merged = withPathColumns(ofFiles, files, pathTypes, fixed);
         List<Column> all = new ArrayList<>(merged.columns());
         Names own = new Names(merged);
         FILE_COLUMNS.stream().filter(column -> own.exactly(column.name()) < 0).forEach(all::add);
@@ -144,6 +146,11 @@ public final class RunSchema {
     /** What the rows of the run look like. */
     public StructType output() {
         return output;
+    }
+
+    /** Every column that the files store. */
+    public StructType ofFiles() {
+        return ofFiles;
     }
 
     /** Every column of the files and their paths, as stored. */

@@ -125,8 +125,7 @@ public record UnitDocument(
             throw new FileSetException(
                     "The work unit names [%s], which is not under this processor's Directory.".formatted(file.uri()));
         }
-        String path = FileNames.relative(
-                file.uri().substring(Math.min(file.uri().length(), root.length() + 1)), "The work unit's file");
+        String path = FileNames.relative(requireNonNull(storage.pathOf(file.uri())), "The work unit's file");
         Entry now = storage.stat(path);
         boolean whole = file.firstGroup() == 0 && file.endGroup() < 0;
         PathFacts facts = PathFacts.NONE;

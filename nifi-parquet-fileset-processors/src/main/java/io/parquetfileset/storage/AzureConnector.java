@@ -107,6 +107,7 @@ record AzureConnector(Location location, Access access) implements HadoopConnect
         Map.copyOf(required)
                 .forEach((name, value) ->
                         required.put(name + "." + location.authority().replaceFirst(".*@", ""), value));
+        required.put("fs.azure.io.read.tolerate.concurrent.append", "false");
         required.put("fs.azure.always.use.https", Boolean.toString(!location.loopback()));
         if (location.host().contains(".blob.")) {
             required.put("fs.azure.account.hns.enabled", "false");

@@ -1,6 +1,39 @@
 package io.parquetfileset.storage;
-/** A file or folder. {@code path} is relative to its storage's root, with {@code /} between names. */
-public record Entry(String path, boolean folder, long size, long modified) {
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A file or folder.
+ *
+ * @param path relative to its storage's root, with {@code /} between names
+ * @param tag the store's mark of this version, where it spares a request. It is not stored, and has no part in equality
+ */
+public record Entry(
+        String path,
+        boolean folder,
+        long size,
+        long modified,
+
+        @com.fasterxml.jackson.annotation.JsonIgnore @Nullable
+        String tag) {
+    public Entry(String path, boolean folder, long size, long modified) {
+        this(path, folder, size, modified, null);
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Entry entry
+                && path.equals(entry.path)
+                && folder == entry.folder
+                && size == entry.size
+                && modified == entry.modified;
+    }
+
+    @Override
+    public int hashCode() {
+        return path.hashCode();
+    }
+
     public String name() {
         return nameOf(path);
     }

@@ -10,6 +10,7 @@ import java.util.Collection;
 import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
@@ -22,6 +23,7 @@ import org.apache.hadoop.fs.FSDataOutputStream;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.azurebfs.AzureBlobFileSystem;
 import org.jspecify.annotations.Nullable;
 
 /** A store that is reached through Hadoop's FileSystem. Every call, on whatever thread, runs as the connector's user. */
@@ -29,7 +31,7 @@ record HadoopStorage(Location location, Access access, HadoopConnector connector
     private static final Clients<FileSystem> CLIENTS = new Clients<>();
     private static final Duration FIRST_CONTACT = Duration.ofSeconds(25);
 
-    private interface Call<T> {
+    private interface Call<T extends @Nullable Object> {
         T run(FileSystem fileSystem) throws IOException;
     }
 
@@ -89,24 +91,26 @@ record HadoopStorage(Location location, Access access, HadoopConnector connector
         }
     }
 
-    private <T> T call(String path, Call<T> call) throws IOException {
+    private <T extends @Nullable Object> T call(String path, Call<T> call) throws IOException {
         try (Clients<FileSystem>.Lease lease = lease()) {
             return call(path, lease, call);
         }
     }
 
-    private <T> T call(String path, Clients<FileSystem>.Lease lease, Call<T> call) throws IOException {
+    private <T extends @Nullable Object> T call(String path, Clients<FileSystem>.Lease lease, Call<T> call)
+            throws IOException {
         try {
             return KerberosLogin.runAs(connector.user(), () -> call.run(lease.client));
         } catch (FileNotFoundException e) {
             throw new NoSuchFileException(describe(path));
         } catch (IOException | RuntimeException e) {
-            throw access.explain(describe(path), e, connector.remedy());
+            throw AbfsCalls.isChange(e) ? FileSource.changed() : access.explain(describe(path), e, connector.remedy());
         }
     }
 
     private static Entry entry(String path, FileStatus status) {
-        return new Entry(path, status.isDirectory(), status.getLen(), status.getModificationTime());
+        return new Entry(
+                path, status.isDirectory(), status.getLen(), status.getModificationTime(), AbfsCalls.tag(status));
     }
 
     @Override
@@ -131,11 +135,29 @@ record HadoopStorage(Location location, Access access, HadoopConnector connector
     }
 
     @Override
+    public @Nullable Map<String, List<Entry>> listTrees(List<String> siblings) throws IOException {
+        String parent = Entry.parentOf(siblings.getFirst());
+        int skipped = location.path().isEmpty() ? 1 : location.path().length() + 2;
+        return call(
+                parent,
+                fileSystem -> fileSystem instanceof AzureBlobFileSystem abfs
+                        ? AbfsCalls.listTrees(
+                                abfs,
+                                resolve(parent),
+                                siblings,
+                                status ->
+                                        entry(status.getPath().toUri().getPath().substring(skipped), status))
+                        : null);
+    }
+
+    @Override
     public RangeReader open(Entry file) throws IOException {
         String path = file.path();
         Clients<FileSystem>.Lease lease = lease();
         try {
-            FileStatus status = call(path, lease, fileSystem -> fileSystem.getFileStatus(resolve(path)));
+            FileStatus status = file.tag() != null
+                    ? AbfsCalls.status(lease.client.makeQualified(resolve(path)), file)
+                    : call(path, lease, fileSystem -> fileSystem.getFileStatus(resolve(path)));
             if (!entry(path, status).equals(file)) {
                 throw FileSource.changed();
             }

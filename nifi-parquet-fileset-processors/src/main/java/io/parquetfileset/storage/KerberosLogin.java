@@ -70,7 +70,8 @@ public final class KerberosLogin {
         return runAs(user(), action);
     }
 
-    static <T> T runAs(UserGroupInformation user, PrivilegedExceptionAction<T> action) throws IOException {
+    static <T extends @Nullable Object> T runAs(UserGroupInformation user, PrivilegedExceptionAction<T> action)
+            throws IOException {
         try {
             return user.doAs(action);
         } catch (InterruptedException e) {

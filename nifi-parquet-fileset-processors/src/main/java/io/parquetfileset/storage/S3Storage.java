@@ -17,13 +17,10 @@ import java.util.Arrays;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.awscore.exception.AwsServiceException;
 import software.amazon.awssdk.core.exception.RetryableException;
@@ -33,7 +30,6 @@ import software.amazon.awssdk.services.s3.model.GetObjectRequest;
 import software.amazon.awssdk.services.s3.model.HeadObjectResponse;
 import software.amazon.awssdk.services.s3.model.ListObjectsV2Request;
 import software.amazon.awssdk.services.s3.model.ListObjectsV2Response;
-import software.amazon.awssdk.services.s3.model.S3Object;
 
 /**
  * S3, on AWS's own client. A file system layer would add requests to every call to keep up the look of folders; here a
@@ -173,10 +169,7 @@ record S3Storage(Location location, Access access) implements Storage {
             page.commonPrefixes()
                     .forEach(inner -> entries.add(new Entry(
                             inner.prefix().substring(skipped, inner.prefix().length() - 1), true, 0, 0)));
-            page.contents().stream()
-                    .filter(object -> !object.key().endsWith("/"))
-                    .forEach(object ->
-                            entries.add(file(object.key().substring(skipped), object.size(), object.lastModified())));
+            entries.addAll(files(page));
             token = page.nextContinuationToken();
         } while (token != null);
         entries.removeIf(entry -> entry.name().isEmpty() || !wanted.test(entry.name()));
@@ -186,46 +179,29 @@ record S3Storage(Location location, Access access) implements Storage {
     @Override
     public @Nullable Map<String, List<Entry>> listTrees(List<String> siblings) throws IOException {
         Comparator<String> keyOrder = Comparator.comparing(key -> key.getBytes(UTF_8), Arrays::compareUnsigned);
-        Set<String> prefixes = siblings.stream().map(this::prefix).collect(Collectors.toSet());
+        List<String> prefixes = siblings.stream().map(this::prefix).toList();
         String first = Collections.min(prefixes, keyOrder);
         String last = Collections.max(prefixes, keyOrder);
-        String parent = Entry.parentOf(siblings.getFirst());
-        int nameStart = prefix(parent).length();
-        Map<String, List<Entry>> trees = new HashMap<>();
-        String token = null;
         // Pages come one after another while folders are listed in parallel, so a page must save several requests.
-        for (int pages = 0; pages < Math.min(MAX_PAGES, siblings.size() / 4); pages++) {
-            String from = token;
+        return Trees.list(siblings, Math.min(MAX_PAGES, siblings.size() / 4), token -> {
             ListObjectsV2Response page = page(
-                    parent,
-                    request -> request.continuationToken(from)
-                            .startAfter(from == null ? first.substring(0, first.length() - 1) : null));
-            for (S3Object object : page.contents()) {
-                if (!object.key().startsWith(last) && keyOrder.compare(object.key(), last) > 0) {
-                    return trees;
-                }
-                if (prefixes.contains(object.key().substring(0, object.key().indexOf('/', nameStart) + 1))
-                        && !object.key().endsWith("/")) {
-                    add(
-                            file(object.key().substring(prefix("").length()), object.size(), object.lastModified()),
-                            parent,
-                            trees);
-                }
-            }
-            token = page.nextContinuationToken();
-            if (token == null) {
-                return trees;
-            }
-        }
-        return null;
+                    Entry.parentOf(siblings.getFirst()),
+                    request -> request.continuationToken(token)
+                            .startAfter(token == null ? first.substring(0, first.length() - 1) : null));
+            String reached = page.contents().isEmpty()
+                    ? first
+                    : page.contents().getLast().key();
+            boolean beyond = !reached.startsWith(last) && keyOrder.compare(reached, last) > 0;
+            return new Trees.Page(files(page), beyond ? null : page.nextContinuationToken());
+        });
     }
 
-    private static void add(Entry entry, String top, Map<String, List<Entry>> trees) {
-        String folder = Entry.parentOf(entry.path());
-        if (!trees.containsKey(folder) && !Entry.parentOf(folder).equals(top)) {
-            add(new Entry(folder, true, 0, 0), top, trees);
-        }
-        trees.computeIfAbsent(folder, unused -> new ArrayList<>(1)).add(entry);
+    private List<Entry> files(ListObjectsV2Response page) {
+        int skipped = prefix("").length();
+        return page.contents().stream()
+                .filter(object -> !object.key().endsWith("/"))
+                .map(object -> file(object.key().substring(skipped), object.size(), object.lastModified()))
+                .toList();
     }
 
     @Override

@@ -30,6 +30,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -45,8 +46,18 @@ import org.jspecify.annotations.Nullable;
 public final class Compaction {
     /** {@code errors} has the reason for each folder that was left untouched by a fault. */
     public record Result(int folders, int filesMerged, int filesWritten, long rows, List<String> errors) {
-        public static Result none() {
-            return new Result(0, 0, 0, 0, new ArrayList<>());
+        public static final Result NONE = new Result(0, 0, 0, 0, List.of());
+
+        public Result plus(Result more) {
+            return new Result(
+                    folders + more.folders,
+                    filesMerged + more.filesMerged,
+                    filesWritten + more.filesWritten,
+                    rows + more.rows,
+                    more.errors.isEmpty()
+                            ? errors
+                            : Stream.concat(errors.stream(), more.errors.stream())
+                                    .toList());
         }
     }
 
@@ -61,7 +72,6 @@ public final class Compaction {
     private final Path spillDirectory;
     private final StopSignal stop;
     private final FooterReader footers = new FooterReader(ReadOptions.DEFAULT);
-    private Result result = Result.none();
 
     public Compaction(
             Storage storage, Ledger ledger, WriteOptions options, int threads, Path spillDirectory, StopSignal stop) {
@@ -73,9 +83,29 @@ public final class Compaction {
         this.stop = stop;
     }
 
-    /** Returns {@code before} with what this call has done added. */
-    public Result compact(List<DataFile> files, Result before) throws IOException {
-        result = before;
+    /** The files by the folder whose commits cover them. A table's partitions share its commits where they lie in its folder. */
+    public static Map<Storage, List<DataFile>> byOwner(Storage directory, List<DataFile> files) {
+        Map<Storage, List<DataFile>> byOwner = new LinkedHashMap<>(Map.of(directory, new ArrayList<>()));
+        for (DataFile file : files) {
+            DataFile owned = directory.pathOf(file.uri()) instanceof String path
+                    ? new DataFile(
+                            directory,
+                            new Entry(
+                                    path,
+                                    false,
+                                    file.entry().size(),
+                                    file.entry().modified()),
+                            file.facts())
+                    : file;
+            byOwner.computeIfAbsent((Storage) owned.source(), unused -> new ArrayList<>())
+                    .add(owned);
+        }
+        return byOwner;
+    }
+
+    public Result compact(List<DataFile> files) throws IOException {
+        Result result = Result.NONE;
+        List<String> errors = new ArrayList<>();
         // A commit that is finished only after its file was merged would bring that file back.
         ledger.recover(List.of(), true, threads);
         Map<String, List<DataFile>> byFolder = files.stream()
@@ -87,23 +117,22 @@ public final class Compaction {
                 continue;
             }
             try (FolderLock unused = new FolderLock(storage, stop)) {
-                compact(folder.getKey(), folder.getValue());
+                result = result.plus(compact(folder.getKey(), folder.getValue()));
             } catch (UnfinishedCommitException | CancellationException e) {
                 throw e;
             } catch (IOException | RuntimeException e) {
-                result.errors()
-                        .add("Folder [%s] was left as it is. %s"
-                                .formatted(storage.describe(folder.getKey()), FileSetException.explain(e)));
+                errors.add("Folder [%s] was left as it is. %s"
+                        .formatted(storage.describe(folder.getKey()), FileSetException.explain(e)));
             }
         }
-        return result;
+        return result.plus(new Result(0, 0, 0, 0, errors));
     }
 
     private boolean small(DataFile file) {
         return file.entry().size() < options.fileBytes() / 2;
     }
 
-    private void compact(String folder, List<DataFile> listed) throws IOException {
+    private Result compact(String folder, List<DataFile> listed) throws IOException {
         // Since the listing, a load or another compaction may have replaced files.
         ledger.recover(List.of(), true, threads);
         Set<Entry> present = new HashSet<>(storage.listIfPresent(folder));
@@ -120,16 +149,15 @@ public final class Compaction {
                 });
         kinds.values().removeIf(alike -> alike.size() < 2);
         if (kinds.isEmpty()) {
-            return;
+            return Result.NONE;
         }
         try (Commit commit = ledger.begin()) {
-            Result total = new Result(
-                    result.folders() + 1, result.filesMerged(), result.filesWritten(), result.rows(), result.errors());
+            Result total = new Result(1, 0, 0, 0, List.of());
             for (Map.Entry<Kind, List<DataFile>> kind : kinds.entrySet()) {
-                total = merge(folder, kind.getKey(), kind.getValue(), commit, total);
+                total = total.plus(merge(folder, kind.getKey(), kind.getValue(), commit));
             }
             commit.publish(Map.of(), threads);
-            result = total;
+            return total;
         }
     }
 
@@ -157,8 +185,7 @@ public final class Compaction {
         }
     }
 
-    private Result merge(String folder, Kind kind, List<DataFile> files, Commit commit, Result before)
-            throws IOException {
+    private Result merge(String folder, Kind kind, List<DataFile> files, Commit commit) throws IOException {
         files.sort(DataFile.ORDER);
         Plan plan = Plan.of(Listing.of(files), Query.everything(threads), stop);
         UnitScan scan = new UnitScan(plan, plan.units().getFirst(), Long.MAX_VALUE, stop);
@@ -190,11 +217,6 @@ public final class Compaction {
             stager.stage(buffer, threads, 1);
         }
         files.forEach(file -> commit.delete(file.entry()));
-        return new Result(
-                before.folders(),
-                before.filesMerged() + files.size(),
-                before.filesWritten() + stager.files(),
-                before.rows() + scan.rows(),
-                before.errors());
+        return new Result(0, files.size(), stager.files(), scan.rows(), List.of());
     }
 }

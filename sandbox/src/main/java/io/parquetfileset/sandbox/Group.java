@@ -136,4 +136,21 @@ public record Group(Rest rest, String id) {
     public List<String> bulletins() {
         return rest.get("/flow/bulletin-board?groupId=" + id).findValuesAsText("message");
     }
+
+    /** Every value in the provenance events of the group's processors. */
+    public List<String> provenance() {
+        List<String> values = new ArrayList<>();
+        for (JsonNode processor : rest.get(path() + "/processors").path("processors")) {
+            Map<String, Object> search = Map.of(
+                    "maxResults",
+                    100,
+                    "searchTerms",
+                    Map.of("ProcessorID", Map.of("value", processor.path("id").asText())));
+            for (JsonNode event : rest.ask("/provenance", "provenance", Map.of("provenance", Map.of("request", search)))
+                    .at("/results/provenanceEvents")) {
+                event.forEach(value -> values.add(value.isTextual() ? value.asText() : value.toString()));
+            }
+        }
+        return values;
+    }
 }

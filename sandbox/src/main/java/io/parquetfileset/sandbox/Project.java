@@ -37,6 +37,7 @@ public final class Project {
                                     "localhost",
                                     "devstoreaccount1.blob.localhost",
                                     "lake.localhost",
+                                    "lake.dfs.localhost",
                                     new String(name.readAllBytes(), UTF_8).strip())
                             .map(host -> "127.0.0.1 " + host + "\n")
                             .collect(joining()));

@@ -1,13 +1,10 @@
 package io.parquetfileset.sandbox;
 
 import static io.parquetfileset.testing.Flow.json;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import com.sun.net.httpserver.HttpExchange;
-import com.sun.net.httpserver.HttpServer;
 import io.parquetfileset.services.AzureBlobCredentials;
 import io.parquetfileset.services.AzureDataLakeCredentials;
 import io.parquetfileset.services.S3StorageCredentials;
@@ -21,18 +18,15 @@ import io.parquetfileset.testing.Flow;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.net.InetAddress;
-import java.net.InetSocketAddress;
 import java.net.ServerSocket;
-import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.GeneralSecurityException;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -43,90 +37,41 @@ import org.junit.jupiter.api.Timeout;
 
 /** How object stores are used, how they fail, and the token services, which are loopback stand-ins. */
 class ObjectStoresIT {
-    private static final String CLIENT_SECRET = "sandbox-client-secret";
     private static Servers servers;
     private static Relay s3;
+    private static Relay azurite;
     private static String azure;
-    private static HttpServer standIn;
-    private static byte[] lakeFile;
-    private static final Queue<String> SEEN = new ConcurrentLinkedQueue<>();
+    private static StandIns standIns;
 
     @BeforeAll
-    static void start() throws IOException {
+    static void start() throws IOException, GeneralSecurityException {
         Path work = Checks.work("stores");
         servers = new Servers(work);
         s3 = new Relay(servers.s3());
-        azure = servers.azurite();
-        lakeFile = Files.readAllBytes(Duck.write(work.resolve("a.parquet"), "SELECT 1 AS v"));
-        standIn = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
-        standIn.createContext("/", ObjectStoresIT::answer);
-        standIn.start();
+        String[] container = servers.azurite().split(":", -1);
+        azurite = new Relay(Integer.parseInt(container[1]));
+        azure = container[0] + ":" + azurite.port();
+        standIns = new StandIns(work, Duck.write(work.resolve("a.parquet"), "SELECT 1 AS v"));
         withS3(Flow.writer("s3://bucket/set", "Partition By", "k"))
-                .run(IntStream.range(0, 200)
-                        .mapToObj(i -> json("{'v':1,'k':" + i + "}"))
-                        .collect(joining()))
+                .run(rows(200))
                 .succeeded();
+        withKey(Flow.writer("abfs://" + azure + "/set", "Partition By", "k"), Servers.AZURE_KEY)
+                .run(rows(30))
+                .succeeded();
+    }
+
+    private static String rows(int partitions) {
+        return IntStream.range(0, partitions)
+                .mapToObj(i -> json("{'v':1,'k':" + i + "}"))
+                .collect(joining());
     }
 
     @AfterAll
     static void stop() throws IOException {
-        standIn.stop(0);
+        standIns.close();
+        azurite.close();
         s3.close();
         servers.close();
-    }
-
-    private static String standIn() {
-        return "http://127.0.0.1:" + standIn.getAddress().getPort();
-    }
-
-    /** Azure's token service and Data Lake Gen1, AWS's token service, an instance's metadata service, and an empty bucket. */
-    private static void answer(HttpExchange exchange) throws IOException {
-        String body = new String(exchange.getRequestBody().readAllBytes(), UTF_8);
-        String request = exchange.getRequestURI() + " " + body + " "
-                + exchange.getRequestHeaders().getFirst("Authorization");
-        SEEN.add(request);
-        String status =
-                "{'length':%d,'pathSuffix':'%s','type':'%s','blockSize':1,'accessTime':0,'modificationTime':0,'replication':1,'permission':'770','owner':'o','group':'g','aclBit':false}";
-        String reply = request.contains("/oauth2/token")
-                ? (body.contains("client_secret=" + CLIENT_SECRET + "&")
-                                || body.endsWith("client_secret=" + CLIENT_SECRET)
-                        ? "{'access_token':'sandbox-token','expires_in':'3600','expires_on':'2000000000'}"
-                        : null)
-                : request.contains("Action=AssumeRole")
-                        ? "<AssumeRoleResponse><AssumeRoleResult><Credentials><AccessKeyId>assumed</AccessKeyId><SecretAccessKey>s</SecretAccessKey><SessionToken>t</SessionToken><Expiration>2099-01-01T00:00:00Z</Expiration></Credentials></AssumeRoleResult></AssumeRoleResponse>"
-                        : request.contains("security-credentials/role")
-                                ? "{'AccessKeyId':'machine','SecretAccessKey':'s','Token':'t','Expiration':'2099-01-01T00:00:00Z'}"
-                                : request.startsWith("/latest/")
-                                        ? "role"
-                                        : request.contains("list-type")
-                                                ? "<ListBucketResult></ListBucketResult>"
-                                                : !request.endsWith("Bearer sandbox-token")
-                                                        ? null
-                                                        : request.contains("LISTSTATUS")
-                                                                ? "{'FileStatuses':{'FileStatus':["
-                                                                        + (request.contains("listAfter")
-                                                                                ? ""
-                                                                                : status.formatted(
-                                                                                        lakeFile.length,
-                                                                                        "a.parquet",
-                                                                                        "FILE"))
-                                                                        + "]}}"
-                                                                : "{'FileStatus':"
-                                                                        + status.formatted(
-                                                                                lakeFile.length,
-                                                                                "",
-                                                                                request.contains("a.parquet")
-                                                                                        ? "FILE"
-                                                                                        : "DIRECTORY")
-                                                                        + "}";
-        byte[] bytes = reply == null
-                ? "refused".getBytes(UTF_8)
-                : request.contains("op=OPEN") ? lakeFile : json(reply).getBytes(UTF_8);
-        exchange.getResponseHeaders().add("Content-Type", "application/json");
-        exchange.sendResponseHeaders(reply == null ? 401 : 200, bytes.length);
-        try (OutputStream out = exchange.getResponseBody()) {
-            out.write(bytes);
-        }
     }
 
     private static Flow withS3(Flow flow, String... changes) {
@@ -158,7 +103,7 @@ class ObjectStoresIT {
                 "Client Secret",
                 secret,
                 "Authority Host",
-                standIn());
+                standIns.url());
     }
 
     @Test
@@ -172,6 +117,42 @@ class ObjectStoresIT {
                 s3.requests().stream().collect(Collectors.partitioningBy(request -> request.contains("list-type")));
         assertThat(listings.get(true)).hasSize(3);
         assertThat(listings.get(false)).hasSize(50).allMatch(request -> request.startsWith("GET"));
+    }
+
+    @Test
+    void azureTakesAFewListingsAndOneGetForEachSelectedFile() {
+        azurite.requests();
+        assertThat(withKey(
+                                Flow.reader("abfs://" + azure + "/set", "Row Filter", "k BETWEEN 10 AND 24"),
+                                Servers.AZURE_KEY)
+                        .run()
+                        .lines())
+                .hasSize(15);
+        Map<Boolean, List<String>> forFiles =
+                azurite.requests().stream().collect(Collectors.partitioningBy(request -> request.contains(".parquet")));
+        assertThat(forFiles.get(true)).hasSize(15).allMatch(request -> request.startsWith("GET"));
+        assertThat(forFiles.get(false))
+                .filteredOn(request -> request.contains("comp=list"))
+                .hasSize(2);
+    }
+
+    @Test
+    void azureThrottlingIsRetried() {
+        Set<String> refusedOnce = ConcurrentHashMap.newKeySet();
+        azurite.refuse(refusedOnce::add);
+        try {
+            withKey(Flow.writer("abfs://" + azure + "/throttled"), Servers.AZURE_KEY)
+                    .run(rows(3))
+                    .succeeded();
+            assertThat(withKey(Flow.reader("abfs://" + azure + "/throttled"), Servers.AZURE_KEY)
+                            .run()
+                            .succeeded()
+                            .lines())
+                    .hasSize(3);
+        } finally {
+            azurite.refuse(request -> false);
+        }
+        assertThat(refusedOnce).anyMatch(request -> request.matches("GET .*\\.parquet.*"));
     }
 
     @Test
@@ -202,13 +183,13 @@ class ObjectStoresIT {
     @Test
     void rolesComeFromTheMachineOnlyWhenChosenAndCanBeAssumed() {
         // The machine's metadata service is the stand-in, before the SDK is allowed to ask it.
-        System.setProperty("aws.ec2MetadataServiceEndpoint", standIn());
+        System.setProperty("aws.ec2MetadataServiceEndpoint", standIns.url());
         System.setProperty("aws.disableEc2Metadata", "false");
         try {
             withS3(
                             Flow.reader("s3://bucket"),
                             "Endpoint",
-                            standIn(),
+                            standIns.url(),
                             "Credentials Source",
                             "IAM Role",
                             "Assume Role ARN",
@@ -220,21 +201,27 @@ class ObjectStoresIT {
         } finally {
             System.clearProperty("aws.disableEc2Metadata");
         }
-        assertThat(SEEN)
+        assertThat(standIns.requests())
                 .anyMatch(request -> request.matches(".*AssumeRole.*ExternalId=outside.*Credential=machine/.*"))
                 .anyMatch(request -> request.matches(".*list-type.*Credential=assumed/.*"));
     }
 
     @Test
     void aClientSecretIsExchangedForAToken() {
-        assertThat(withClient(
-                                Flow.reader("adl://lake.localhost:"
-                                        + standIn.getAddress().getPort() + "/set"),
-                                CLIENT_SECRET)
+        assertThat(withClient(Flow.reader(standIns.gen1() + "/set"), StandIns.CLIENT_SECRET)
                         .run()
                         .succeeded()
                         .lines())
                 .containsExactly("{\"v\":1}");
+        assertThat(withClient(Flow.reader(standIns.gen2() + "/set"), StandIns.CLIENT_SECRET)
+                        .run()
+                        .succeeded()
+                        .lines())
+                .hasSize(StandIns.GEN2_FOLDERS)
+                .contains(json("{'v':1,'k':7}"));
+        assertThat(standIns.requests())
+                .filteredOn(request -> request.contains("resource=filesystem"))
+                .hasSize(2);
     }
 
     @Test
@@ -271,12 +258,7 @@ class ObjectStoresIT {
                             "https://" + Servers.AZURE_ACCOUNT + ".blob.localhost/?"
                                     + Servers.azureSas().replaceFirst("sig=.*", "sig=" + secret)),
                     "403");
-            causes.put(
-                    withClient(
-                            Flow.reader("adl://lake.localhost:"
-                                    + standIn.getAddress().getPort()),
-                            secret),
-                    "401");
+            causes.put(withClient(Flow.reader(standIns.gen1()), secret), "401");
             causes.put(withClient(Flow.reader("abfss://" + azure), secret), "401");
             for (int port : List.of(Project.freePort(), silent.getLocalPort())) {
                 String cause = port == silent.getLocalPort() ? "timeout|timed out|No answer" : "Connection refused";

@@ -153,6 +153,9 @@ class StorageContractIT {
         storage.writeText("a/b/large", "another file by now");
         assertThatThrownBy(() -> storage.readText(new Entry("a/b/large", false, 5, 0)))
                 .hasMessageContaining("changed after it was listed");
+        Entry listed = storage.listIfPresent("a/b").getFirst();
+        storage.writeText("a/b/large", "and a longer one after that");
+        assertThatThrownBy(() -> storage.readText(listed)).hasMessageContaining("changed after it was listed");
     }
 
     @Test
@@ -170,6 +173,18 @@ class StorageContractIT {
         List<String> names = IntStream.range(0, 1010).mapToObj(i -> "f" + i).toList();
         Workers.forEach(names, 8, name -> storage.writeText(name, ""));
         assertThat(storage.listIfPresent("").stream().map(Entry::path)).containsExactlyInAnyOrderElementsOf(names);
+    }
+
+    @Test
+    void foldersOfAnyDepthAreReadWhole() throws IOException {
+        List<String> rows = IntStream.range(0, 24)
+                .mapToObj(i -> json("{'v':%d,'a':%d,'b':%d}".formatted(i, i / 2, i % 2)))
+                .toList();
+        connected(Flow.writer(directory, "Partition By", "a, b"))
+                .run(String.join("", rows))
+                .succeeded();
+        assertThat(read()).containsExactlyInAnyOrderElementsOf(rows);
+        assertThat(read("Row Filter", "a IN (1, 2, 3, 10)")).hasSize(8).contains(rows.get(21));
     }
 
     @Test
