@@ -26,6 +26,7 @@ public final class Benchmark implements Callable<Integer> {
         RECORDS,
         LATENCY,
         EXTREMES,
+        PROCESSORS,
         S3,
         EXCHANGE
     }
@@ -41,6 +42,13 @@ public final class Benchmark implements Callable<Integer> {
             split = ",",
             description = "Any of lineitem, events, sparse, documents, trades. Default: ${DEFAULT-VALUE}.")
     private List<String> tables = List.of("lineitem");
+
+    @CommandLine.Option(
+            names = "--written-by",
+            split = ",",
+            description =
+                    "Who writes the tables: any of ${COMPLETION-CANDIDATES}. Spark needs --spark. Default: ${DEFAULT-VALUE}.")
+    private List<Rewriting.Writer> writers = List.of(Rewriting.Writer.DUCKDB);
 
     @CommandLine.Option(
             names = "--jobs",
@@ -76,6 +84,7 @@ public final class Benchmark implements Callable<Integer> {
     Path work;
     NiFi nifi;
     Duck duck;
+    HeapLog heap;
 
     public static void main(String[] arguments) {
         System.setProperty("patience.minutes", "60");
@@ -92,8 +101,10 @@ public final class Benchmark implements Callable<Integer> {
     @Override
     public Integer call() throws IOException, SQLException {
         work = Project.fresh(Project.ROOT.resolve("benchmarks/target/work"));
+        heap = new HeapLog(work.resolve("gc.log"));
         try (NiFi started = NiFi.withProduct(work.resolve("nifi"))
                         .install(Project.nar("benchmarks/baseline-nar"))
+                        .withJvmOptions(List.of(heap.jvmOption()))
                         .withJvmOptions(jvmOptions)
                         .start();
                 Duck judge = new Duck(work)) {
@@ -112,7 +123,8 @@ public final class Benchmark implements Callable<Integer> {
                     case RECORDS -> new Edges(this).recordServices();
                     case LATENCY -> new Edges(this).latency();
                     case EXTREMES -> new Extremes(this).run();
-                    case S3 -> Remote.run(this);
+                    case PROCESSORS -> SmallFiles.onDisk(this);
+                    case S3 -> SmallFiles.onS3(this);
                     case EXCHANGE -> SparkExchange.run(this);
                 }
             }
@@ -121,11 +133,11 @@ public final class Benchmark implements Callable<Integer> {
     }
 
     private void throughput() throws IOException {
-        report.heading("table", "job", "seconds", "DuckDB", "baseline", "Spark");
+        report.heading("table", "job", "seconds", "heap, MB", "DuckDB", "baseline", "Spark");
         for (String name : tables) {
-            Table table = Table.create(name, scale, work, duck);
-            new Throughput(this, table).run();
-            Project.fresh(table.folder());
+            for (Rewriting.Writer writer : writers) {
+                new Throughput(this, Rewriting.by(writer, Table.of(name, scale, duck), this)).run();
+            }
         }
         report.summarize(work.resolve("speed.svg"));
     }

@@ -28,7 +28,7 @@ final class Edges {
 
     void recordServices() throws IOException {
         bench.report.heading("job", "seconds", "the service alone", "ratio");
-        Table table = Table.create("lineitem", bench.scale, bench.work, bench.duck);
+        Table table = Table.of("lineitem", bench.scale, bench.duck);
         Group writing = bench.nifi.group("write");
         double written = Stopwatch.write(
                         writing,
@@ -39,7 +39,7 @@ final class Edges {
                                 "Partition By",
                                 "supplier={supp_key}"),
                         bench.runs,
-                        table.folder().resolve("out"))
+                        bench.work.resolve("out"))
                 .seconds();
         compare("CSVReader → a partition for each supplier", written, alone(table, null));
         for (Format format : List.of(Format.CSV, Format.JSON_LINES)) {
@@ -61,7 +61,6 @@ final class Edges {
                     read,
                     alone(table, format));
         }
-        Project.fresh(table.folder());
     }
 
     private double alone(Table table, @Nullable Format format) throws IOException {

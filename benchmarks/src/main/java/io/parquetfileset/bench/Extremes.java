@@ -67,12 +67,6 @@ final class Extremes {
         return work.resolve(name);
     }
 
-    private static void expect(Stopwatch.Timing timing, String attribute, long value) {
-        if (!Long.toString(value).equals(timing.attributes().get(attribute))) {
-            throw new IllegalStateException("%s is not %d in %s".formatted(attribute, value, timing.attributes()));
-        }
-    }
-
     /** The set is made of hard links, which saves time and disk. */
     private Path linked(Path file, int count) throws IOException {
         Path original = file;
@@ -113,7 +107,7 @@ final class Extremes {
     private void readAndStop(String name, Path set, long rows) throws IOException {
         Map<String, String> properties = Map.of("Directory", set.toString(), "Output Format", "CSV");
         Stopwatch.Timing timing = Stopwatch.read(bench.nifi.group(name), properties, 1, null);
-        expect(timing, "record.count", rows);
+        timing.expect("record.count", rows);
         row(name + " → CSV", timing.seconds(), String.format(Locale.ROOT, "%,d rows", rows));
         double slowest = 0;
         for (double share : List.of(0.05, 0.4, 0.7)) {
@@ -144,7 +138,7 @@ final class Extremes {
                 "FORMAT parquet, ROW_GROUP_SIZE 4096");
         Stopwatch.Timing written = Stopwatch.write(
                 bench.nifi.group(name), file, Map.of("Input Format", "Parquet"), 1, work.resolve("out"));
-        expect(written, "record.count", 8200);
+        written.expect("record.count", 8200);
         row("writing " + name, written.seconds(), written.attributes().get("fileset.files.written") + " files");
         Map<String, String> eleven = Map.of(
                 "Columns", IntStream.range(0, 11).mapToObj(c -> "c" + 300 * c).collect(joining(",")));
@@ -156,7 +150,7 @@ final class Extremes {
         Map<String, String> properties = new HashMap<>(selection);
         properties.put("Directory", source.toString());
         Stopwatch.Timing timing = Stopwatch.read(bench.nifi.group(name), properties, 2, null);
-        expect(timing, "record.count", rows);
+        timing.expect("record.count", rows);
         long size;
         try (Stream<Path> files = Files.walk(source)) {
             size = files.filter(file ->
@@ -183,7 +177,7 @@ final class Extremes {
                 1,
                 work.resolve("out"));
         if (files > 0) {
-            expect(timing, "fileset.files.written", files);
+            timing.expect("fileset.files.written", files);
         }
         String check = "SELECT count(*) || '/' || sum(hash(k::BIGINT, i, text)) FROM read_parquet('%s')";
         if (!bench.duck.column(check.formatted(file)).equals(bench.duck.column(check.formatted(work + "/out/k=*/*")))) {
@@ -222,7 +216,7 @@ final class Extremes {
                 "2 GB");
         Path csv = table("input", select, "FORMAT csv");
         Stopwatch.Timing timing = Stopwatch.write(group, csv, properties, 1, work.resolve("out"));
-        expect(timing, "record.count", 9_600_000);
+        timing.expect("record.count", 9_600_000);
         row(
                 name + ", sorted",
                 timing.seconds(),

@@ -14,7 +14,24 @@ import org.jspecify.annotations.Nullable;
 /** Times flows in NiFi by the times that NiFi itself stamps on FlowFiles, so that polling adds nothing. */
 final class Stopwatch {
     /** {@code attributes} are those of the FlowFile that ended the job. */
-    record Timing(double seconds, Map<String, String> attributes) {}
+    record Timing(double seconds, Map<String, String> attributes) {
+        Timing orFaster(@Nullable Timing other) {
+            return other != null && other.seconds < seconds ? other : this;
+        }
+
+        void expect(String attribute, long value) {
+            if (!Long.toString(value).equals(attributes.get(attribute))) {
+                throw new IllegalStateException("%s is not %d in %s".formatted(attribute, value, attributes));
+            }
+        }
+    }
+
+    private interface Lap {
+        Timing run() throws IOException;
+    }
+
+    /** For the JIT compiler, which shares the cores with the job. */
+    private static final Duration WARM_UP = Duration.ofSeconds(8);
 
     private Stopwatch() {}
 
@@ -30,6 +47,19 @@ final class Stopwatch {
         return (System.nanoTime() - start) / 1e9;
     }
 
+    /** The fastest of {@code runs}. Unless that is 1, the runs that end within the warm-up come before those. */
+    private static Timing best(int runs, Lap lap) throws IOException {
+        long warm = System.nanoTime() + (runs == 1 ? 0 : WARM_UP.toNanos());
+        Timing best = lap.run();
+        while (System.nanoTime() < warm) {
+            best = lap.run();
+        }
+        for (int run = 1; run < runs; run++) {
+            best = lap.run().orFaster(best);
+        }
+        return best;
+    }
+
     static double arrival(FlowQueue.Item item) {
         return item.age().minus(item.waiting()).toMillis() / 1e3;
     }
@@ -37,42 +67,54 @@ final class Stopwatch {
     /** From the creation of an empty FlowFile until ReadParquetFileSet passes it on. Without an {@code export} folder the rows are dropped. */
     static Timing read(Group group, Map<String, String> properties, int runs, @Nullable Path export)
             throws IOException {
-        Step trigger = group.add("GenerateFlowFile", Map.of());
         Step reader = group.add("ReadParquetFileSet", properties);
-        trigger.connect("success", reader);
-        FlowQueue done = reader.keep("original");
         Step saver = export == null ? null : saver(group, reader, export);
-        (saver == null ? reader.drop("success", "failure", "incomplete") : reader.drop("failure", "incomplete"))
-                .start();
-        Timing best = new Timing(Double.MAX_VALUE, Map.of());
-        for (int run = 0; run < runs; run++) {
+        return triggered(
+                saver == null ? reader.drop("success", "failure", "incomplete") : reader.drop("failure", "incomplete"),
+                "original",
+                runs,
+                saver);
+    }
+
+    /** From the creation of an empty FlowFile until the processor passes it on to {@code relationship}. */
+    static Timing triggered(Step processor, String relationship, int runs, @Nullable Step saver) throws IOException {
+        Group group = processor.group();
+        Step trigger = group.add("GenerateFlowFile", Map.of());
+        trigger.connect("success", processor);
+        FlowQueue done = processor.keep(relationship);
+        processor.start();
+        Timing best = best(runs, () -> {
             group.clear();
             settle();
             trigger.fire();
             FlowQueue.Item item = done.first();
-            best = arrival(item) < best.seconds() ? new Timing(arrival(item), item.attributes()) : best;
-        }
+            return new Timing(arrival(item), item.attributes());
+        });
         finish(group, saver);
         return best;
     }
 
-    /** From the moment that the file is in NiFi's content repository until the processor passes it on. */
+    /** From the moment that the file is in NiFi's content repository, and on disk, until the processor passes it on. */
     static Timing consume(Group group, Path input, Step processor, int runs, @Nullable Path target) throws IOException {
-        Feed feed = Feed.of(group, input, processor);
+        Step gate = group.add("RouteOnAttribute", Map.of());
+        Feed feed = Feed.of(group, input, gate);
+        gate.connect("unmatched", processor);
+        FlowQueue released = gate.keep("unmatched");
         FlowQueue done = processor.keep("success");
         processor.start();
-        Timing best = new Timing(Double.MAX_VALUE, Map.of());
-        for (int run = 0; run < runs; run++) {
+        Timing best = best(runs, () -> {
             group.clear();
             if (target != null) {
                 Project.fresh(target);
             }
-            settle();
             feed.trigger().fire();
+            feed.ready().await(1);
+            settle();
+            gate.start();
             FlowQueue.Item item = done.first();
-            double seconds = arrival(item) - arrival(feed.ready().first());
-            best = seconds < best.seconds() ? new Timing(seconds, item.attributes()) : best;
-        }
+            gate.stop();
+            return new Timing(arrival(item) - arrival(released.first()), item.attributes());
+        });
         finish(group, null);
         return best;
     }

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import io.parquetfileset.sandbox.Lineitem;
 import io.parquetfileset.sandbox.Project;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -20,8 +21,9 @@ import java.util.stream.IntStream;
 record Table(String name, Path folder, String key, String filter, String codec, Map<String, String> types) {
     static final List<String> NAMES = List.of("lineitem", "events", "sparse", "documents", "trades");
 
-    static Table create(String name, double scale, Path work, Duck duck) throws IOException {
-        Path folder = Project.fresh(work.resolve(name));
+    /** Made once, and kept until the build is cleaned. */
+    static Table of(String name, double scale, Duck duck) throws IOException {
+        Path folder = Project.ROOT.resolve("benchmarks/target/tables/" + name + "-" + scale);
         String filter = "part BETWEEN 200 AND 209 AND id >= 1000";
         Table table = name.equals("lineitem")
                 ? new Table(
@@ -38,19 +40,25 @@ record Table(String name, Path folder, String key, String filter, String codec, 
                         filter,
                         name.equals("events") || name.equals("documents") ? "zstd" : "snappy",
                         new LinkedHashMap<>());
-        duck.run("COPY (%s) TO '%s' (COMPRESSION %s)"
-                .formatted(
-                        name.equals("lineitem")
-                                ? readLineitem(Lineitem.writeCsv(table.csv(), scale))
-                                : generate(name, scale),
-                        table.file(),
-                        table.codec));
+        if (!Files.exists(folder.resolve("complete"))) {
+            Project.fresh(folder);
+            table.write(scale, duck);
+            Files.createFile(folder.resolve("complete"));
+        }
         duck.column("SELECT column_name || ' ' || column_type FROM (DESCRIBE FROM '%s')".formatted(table.file()))
                 .forEach(column -> table.types.put(column.split(" ", 2)[0], column.split(" ", 2)[1]));
+        return table;
+    }
+
+    private void write(double scale, Duck duck) throws IOException {
+        duck.run("COPY (%s) TO '%s' (COMPRESSION %s)"
+                .formatted(
+                        name.equals("lineitem") ? readLineitem(Lineitem.writeCsv(csv(), scale)) : generate(name, scale),
+                        file(),
+                        codec));
         duck.run(
                 "COPY (FROM '%s' ORDER BY %s) TO '%s' (FORMAT parquet, COMPRESSION %s, PARTITION_BY %2$s, WRITE_PARTITION_COLUMNS)"
-                        .formatted(table.file(), table.key, table.partitions(), table.codec));
-        return table;
+                        .formatted(file(), key, partitions(), codec));
     }
 
     static String readLineitem(Path csv) {

@@ -27,7 +27,7 @@ final class Throughput {
     Throughput(Benchmark bench, Table table) {
         this.bench = bench;
         this.table = table;
-        out = table.folder().resolve("out");
+        out = bench.work.resolve("out");
         lineitem = table.name().equals("lineitem");
     }
 
@@ -182,11 +182,13 @@ final class Throughput {
         return seconds;
     }
 
-    private void report(String job, double ours, double duck, @Nullable Double baseline, @Nullable Double spark) {
+    private void report(String job, double ours, double duck, @Nullable Double baseline, @Nullable Double spark)
+            throws IOException {
         bench.report.row(
                 table.name(),
                 job,
                 Report.seconds(ours),
+                bench.heap.peak(),
                 Report.against(duck, ours),
                 Report.against(baseline, ours),
                 Report.against(spark, ours));
@@ -205,7 +207,7 @@ final class Throughput {
 
     private double spark(String... statements) throws IOException {
         Project.fresh(out);
-        double seconds = Spark.run(table.folder(), statements);
+        double seconds = Spark.run(Project.fresh(bench.work.resolve("spark")), statements);
         Spark.tidy(out);
         return seconds;
     }

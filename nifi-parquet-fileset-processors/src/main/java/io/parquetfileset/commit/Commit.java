@@ -3,6 +3,7 @@ package io.parquetfileset.commit;
 import io.parquetfileset.storage.Entry;
 import io.parquetfileset.storage.Storage;
 import io.parquetfileset.storage.Workers;
+import java.io.FilterOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.security.SecureRandom;
@@ -12,12 +13,15 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.FutureTask;
 import java.util.function.IntFunction;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Files that are staged out of sight, then published together. Closing it unpublished removes them. Thread-safe. */
 public final class Commit implements AutoCloseable {
+    private static final long EARLY_BYTES = 24 << 20;
     private static final SecureRandom RANDOM = new SecureRandom();
 
     private final Ledger ledger;
@@ -25,6 +29,9 @@ public final class Commit implements AutoCloseable {
     private final String id = HexFormat.of().toHexDigits(RANDOM.nextLong());
     private final List<Manifest.Move> moves = new ArrayList<>();
     private final Set<Entry> deletes = new LinkedHashSet<>();
+    private final List<String> closed = new ArrayList<>();
+    private final List<FutureTask<List<String>>> forcing = new ArrayList<>();
+    private long closedBytes;
     private boolean pastReturn;
 
     Commit(Ledger ledger, Storage storage) {
@@ -47,7 +54,38 @@ public final class Commit implements AutoCloseable {
             staged = Manifest.STAGING + "/" + id + "-" + moves.size() + ".staged";
             moves.add(new Manifest.Move(staged, wanted, unique.apply(moves.size())));
         }
-        return storage.create(staged);
+        return new FilterOutputStream(storage.create(staged)) {
+            private long size;
+
+            @Override
+            public void write(byte[] bytes, int start, int length) throws IOException {
+                out.write(bytes, start, length);
+                size += length;
+            }
+
+            @Override
+            public void close() throws IOException {
+                out.close();
+                forceEarly(staged, size);
+            }
+        };
+    }
+
+    /** Has the disk work while later files are encoded, so that less is left to wait for at the end. */
+    private synchronized void forceEarly(String staged, long size) {
+        closed.add(staged);
+        closedBytes += size;
+        if (closedBytes >= EARLY_BYTES
+                && (forcing.isEmpty() || forcing.getLast().isDone())) {
+            List<String> files = List.copyOf(closed);
+            closed.clear();
+            closedBytes = 0;
+            forcing.add(new FutureTask<>(() -> {
+                storage.force(files);
+                return files;
+            }));
+            Workers.execute(forcing.getLast());
+        }
     }
 
     /** Deletes the file after the new ones are in place, unless it has changed by then. */
@@ -59,8 +97,13 @@ public final class Commit implements AutoCloseable {
     public synchronized void publish(Map<String, Long> inputs, int threads) throws IOException {
         Manifest manifest = new Manifest(Manifest.VERSION, inputs, moves, List.copyOf(deletes));
         storage.writeText(draft(), manifest.toJson());
-        storage.force(Stream.concat(moves.stream().map(Manifest.Move::staged), Stream.of(draft(), Manifest.STAGING))
-                .toList());
+        Set<String> unforced =
+                moves.stream().map(Manifest.Move::staged).collect(Collectors.toCollection(LinkedHashSet::new));
+        for (FutureTask<List<String>> early : forcing) {
+            Workers.result(early).forEach(unforced::remove);
+        }
+        unforced.addAll(List.of(draft(), Manifest.STAGING));
+        storage.force(unforced);
         String pending = Manifest.PENDING + "/" + id + ".json";
         // A move that reports a fault may still happen, so from here the staged files must stay.
         pastReturn = true;

@@ -8,6 +8,7 @@ import io.parquetfileset.rows.Lists;
 import io.parquetfileset.rows.Longs;
 import io.parquetfileset.rows.Printer;
 import io.parquetfileset.rows.Structs;
+import io.parquetfileset.rows.Values;
 import io.parquetfileset.rows.Vector;
 import io.parquetfileset.schema.ColumnType;
 import io.parquetfileset.schema.ColumnType.BoolType;
@@ -20,39 +21,62 @@ import io.parquetfileset.schema.ColumnType.StructType;
 import io.parquetfileset.schema.ColumnType.TextType;
 import io.parquetfileset.schema.Json;
 import java.time.ZoneId;
+import java.util.Arrays;
 import java.util.HexFormat;
-import java.util.function.ObjIntConsumer;
+import java.util.List;
 import java.util.stream.IntStream;
 
 /** Values as JSON. */
 final class JsonPrinters {
-    private static final byte[] NULL = "null".getBytes(UTF_8);
+    private static final int NULL = ByteSink.getInt("null".getBytes(UTF_8), 0);
 
-    private JsonPrinters() {}
+    private final ZoneId zone;
+    private final String quote;
+
+    private JsonPrinters(ZoneId zone, String quote) {
+        this.zone = zone;
+        this.quote = quote;
+    }
 
     static Printer of(ColumnType type, ZoneId zone) {
-        switch (type) {
-            case StructType struct -> {
-                return struct(struct, zone);
-            }
-            case ListType list -> {
-                Printer element = of(list.element(), zone);
-                return (values, at, out) ->
-                        sequence((Lists) values, at, '[', ']', out, (elements, i) -> print(element, elements, i, out));
-            }
-            case MapType map -> {
-                return map(map, zone);
-            }
-            case TextType unused -> {
-                return (values, at, out) -> text((Bytes) values, at, out);
-            }
-            default -> {}
-        }
+        return new JsonPrinters(zone, "\"").printer(type);
+    }
+
+    /** With each double quote doubled, as the inside of a CSV cell needs it. */
+    static Printer forCsv(ColumnType type, ZoneId zone) {
+        return new JsonPrinters(zone, "\"\"").printer(type);
+    }
+
+    /** What precedes a field's value in its object. */
+    static String label(StructType struct, int field) {
+        return (field == 0 ? "{" : ",") + Json.write(struct.name(field)) + ":";
+    }
+
+    private Printer printer(ColumnType type) {
+        return switch (type) {
+            case StructType struct ->
+                new Fields(
+                        struct.columns().stream()
+                                .map(column -> printer(column.type()))
+                                .toList(),
+                        IntStream.range(0, struct.size())
+                                .mapToObj(i -> label(struct, i).replace("\"", quote))
+                                .toList(),
+                        "}");
+            case ListType list -> new Sequence('[', printer(list.element()), ']');
+            case MapType map ->
+                new Sequence('{', new Fields(List.of(key(map.key()), printer(map.value())), List.of("", ":"), ""), '}');
+            case TextType unused -> (values, at, out) -> text((Bytes) values, at, out);
+            default -> scalar(type);
+        };
+    }
+
+    private Printer scalar(ColumnType type) {
         Printer bare = Printer.of(type, zone);
         Printer quoted = (values, at, out) -> {
-            out.put('"');
+            putQuote(out);
             bare.print(values, at, out);
-            out.put('"');
+            putQuote(out);
         };
         if (type instanceof FloatType) {
             return (values, at, out) -> (Double.isFinite(Double.longBitsToDouble(((Longs) values).get(at)))
@@ -63,88 +87,119 @@ final class JsonPrinters {
         return type instanceof IntType || type instanceof DecimalType || type instanceof BoolType ? bare : quoted;
     }
 
-    /** What precedes a field's value in its object. */
-    static String label(StructType struct, int field) {
-        return (field == 0 ? "{" : ",") + Json.write(struct.name(field)) + ":";
-    }
-
-    private static void print(Printer printer, Vector vector, int row, ByteSink out) {
-        int at = vector.position(row);
-        if (at == Vector.NULL) {
-            out.put(NULL);
-        } else {
-            printer.print(vector.values(), at, out);
+    /** JSON's keys are text, so any other key becomes the text of its JSON. */
+    private Printer key(ColumnType type) {
+        if (type instanceof TextType) {
+            return printer(type);
         }
-    }
-
-    private static Printer struct(StructType type, ZoneId zone) {
-        Printer[] fields =
-                type.columns().stream().map(column -> of(column.type(), zone)).toArray(Printer[]::new);
-        byte[][] labels = IntStream.range(0, type.size())
-                .mapToObj(i -> label(type, i).getBytes(UTF_8))
-                .toArray(byte[][]::new);
+        Printer value = of(type, zone);
         return (values, at, out) -> {
-            for (int i = 0; i < fields.length; i++) {
-                out.put(labels[i]);
-                print(fields[i], ((Structs) values).field(i), at, out);
-            }
-            out.put('}');
+            String json = value.text(values, at);
+            out.put((json.startsWith("\"") ? json : Json.write(json)).replace("\"", quote));
         };
     }
 
-    private static Printer map(MapType type, ZoneId zone) {
-        Printer key = of(type.key(), zone);
-        Printer value = of(type.value(), zone);
-        return (values, at, out) -> sequence((Lists) values, at, '{', '}', out, (entries, i) -> {
-            Structs pairs = (Structs) entries.values();
-            int start = out.size();
-            print(key, pairs.field(0), entries.position(i), out);
-            if (out.array()[start] != '"') {
-                // JSON's keys are text, so any other key becomes the text of its JSON.
-                String json = new String(out.array(), start, out.size() - start, UTF_8);
-                out.resize(start);
-                out.put(Json.write(json));
-            }
-            out.put(':');
-            print(value, pairs.field(1), entries.position(i), out);
-        });
+    private void putQuote(ByteSink out) {
+        ByteSink.setInt(out.reserve(4), out.size(), '"' << 8 | '"');
+        out.resize(out.size() + quote.length());
     }
 
-    private static void sequence(
-            Lists lists, int at, char open, char close, ByteSink out, ObjIntConsumer<Vector> item) {
-        out.put(open);
-        for (int i = lists.start(at); i < lists.end(at); i++) {
-            if (i > lists.start(at)) {
-                out.put(',');
-            }
-            item.accept(lists.elements(), i);
-        }
-        out.put(close);
-    }
-
-    private static void text(Bytes bytes, int at, ByteSink out) {
+    private void text(Bytes bytes, int at, ByteSink out) {
         byte[] array = bytes.array();
-        out.put('"');
-        if (TextScan.isPlain(bytes, at, '\\')) {
-            out.putPadded(array, bytes.start(at), bytes.length(at));
-        } else {
-            int copied = bytes.start(at);
+        putQuote(out);
+        int copied = bytes.start(at);
+        if (!TextScan.isPlain(bytes, at, '\\')) {
             for (int i = copied; i < bytes.end(at); i++) {
                 byte next = array[i];
                 if (next == '"' || next == '\\' || (next >= 0 && next < ' ')) {
                     out.putPadded(array, copied, i - copied);
                     copied = i + 1;
-                    out.put('\\');
-                    int letter = "\"\\\n\r\t".indexOf(next);
-                    if (letter >= 0) {
-                        out.put("\"\\nrt".charAt(letter));
-                    } else {
-                        out.put("u00" + HexFormat.of().toHexDigits(next));
-                    }
+                    escape(next, out);
                 }
             }
-            out.putPadded(array, copied, bytes.end(at) - copied);
         }
-        out.put('"');
+        out.putPadded(array, copied, bytes.end(at) - copied);
+        putQuote(out);
+    }
+
+    private void escape(byte character, ByteSink out) {
+        out.put('\\');
+        int letter = "\\\n\r\t".indexOf(character);
+        if (character == '"') {
+            putQuote(out);
+        } else if (letter >= 0) {
+            out.put("\\nrt".charAt(letter));
+        } else {
+            out.put("u00" + HexFormat.of().toHexDigits(character));
+        }
+    }
+
+    private static void printOrNull(Printer printer, Vector vector, int row, ByteSink out) {
+        int at = vector.position(row);
+        if (at == Vector.NULL) {
+            out.putInt(NULL);
+        } else if (printer instanceof Printer.Printed printed) {
+            // Naming the commonest classes spares a call through the interface, which costs more than the copy.
+            printed.print(vector.values(), at, out);
+        } else if (printer instanceof Fields fields) {
+            fields.print(vector.values(), at, out);
+        } else {
+            printer.print(vector.values(), at, out);
+        }
+    }
+
+    private static final class Fields implements Printer {
+        private final Printer[] fields;
+
+        /** What precedes each field, and then what follows the last. */
+        private final Bytes labels;
+
+        Fields(List<Printer> fields, List<String> before, String after) {
+            this(fields.toArray(Printer[]::new), new Bytes(fields.size() + 1, 64));
+            before.forEach(label -> labels.add(label.getBytes(UTF_8)));
+            labels.add(after.getBytes(UTF_8));
+        }
+
+        private Fields(Printer[] fields, Bytes labels) {
+            this.fields = fields;
+            this.labels = labels;
+        }
+
+        @Override
+        public Printer on(Values values) {
+            Printer[] bound = new Printer[fields.length];
+            Arrays.setAll(bound, i -> fields[i].on(((Structs) values).field(i).values()));
+            return new Fields(bound, labels);
+        }
+
+        @Override
+        public void print(Values values, int at, ByteSink out) {
+            for (int i = 0; i < fields.length; i++) {
+                labels.copyTo(i, out);
+                printOrNull(fields[i], ((Structs) values).field(i), at, out);
+            }
+            labels.copyTo(fields.length, out);
+        }
+    }
+
+    private record Sequence(char open, Printer item, char close) implements Printer {
+        @Override
+        public Printer on(Values values) {
+            return new Sequence(open, item.on(((Lists) values).elements().values()), close);
+        }
+
+        @Override
+        public void print(Values values, int at, ByteSink out) {
+            Lists lists = (Lists) values;
+            int start = lists.start(at);
+            int end = lists.end(at);
+            out.put(open);
+            for (int i = start; i < end; i++) {
+                printOrNull(item, lists.elements(), i, out);
+                out.put(',');
+            }
+            out.resize(out.size() - Math.min(1, end - start));
+            out.put(close);
+        }
     }
 }

@@ -31,6 +31,9 @@ final class LineFormatter {
         private final Printer printer;
         private final String column;
 
+        /** How far the last text outgrew its estimate, so that the next is not copied as it grows. */
+        private volatile double expansion = 1;
+
         Cell(String before, String nothing, Printer printer, String column) {
             this.before = padded(before);
             this.nothing = (before + nothing).getBytes(UTF_8);
@@ -44,15 +47,17 @@ final class LineFormatter {
                 if (vector.values().shared() || positions == null) {
                     return vector.with(vector.values().derive(this, Bytes.class, this::printAll));
                 }
-                Bytes text = start(vector.size(), vector.weight());
+                long weight = vector.weight();
+                Bytes text = start(vector.size(), weight);
+                Printer bound = printer.on(vector.values());
                 int[] printed = new int[vector.size()];
                 for (int row = 0; row < printed.length; row++) {
                     printed[row] = positions[row] == Vector.NULL ? Vector.NULL : text.count() - 1;
                     if (positions[row] != Vector.NULL) {
-                        add(vector.values(), positions[row], text);
+                        add(bound, vector.values(), positions[row], text);
                     }
                 }
-                return new Vector(text, printed, printed.length);
+                return new Vector(finish(text, vector.size(), weight), printed, printed.length);
             } catch (FileSetException e) {
                 throw new FileSetException("Column [%s]: %s".formatted(column, e.getMessage()));
             }
@@ -60,21 +65,31 @@ final class LineFormatter {
 
         private Bytes printAll(Values values) {
             Bytes text = start(values.count(), values.weight());
+            Printer bound = values.shared() ? printer : printer.on(values);
             for (int at = 0; at < values.count(); at++) {
-                add(values, at, text);
+                add(bound, values, at, text);
             }
+            return finish(text, values.count(), values.weight());
+        }
+
+        private long estimate(int count, long weight) {
+            return weight + (count + 1L) * (nothing.length + 3);
+        }
+
+        private Bytes finish(Bytes text, int count, long weight) {
+            expansion = Math.min(4, 1.05 * text.sink().size() / estimate(count, weight));
             return text;
         }
 
         private Bytes start(int count, long weight) {
-            Bytes text = new Bytes(count + 1, (int) Math.min(1 << 26, weight + (count + 1L) * (nothing.length + 3)));
+            Bytes text = new Bytes(count + 1, (int) Math.min(1 << 26, estimate(count, weight) * expansion));
             text.add(nothing);
             return text;
         }
 
-        private void add(Values values, int at, Bytes text) {
+        private void add(Printer bound, Values values, int at, Bytes text) {
             text.sink().putPadded(before, 0, before.length - ByteSink.SLACK);
-            printer.print(values, at, text.sink());
+            bound.print(values, at, text.sink());
             text.endValue();
         }
     }

@@ -15,20 +15,33 @@ final class TextScan {
     static boolean isPlain(Bytes bytes, int at, char special) {
         byte[] array = bytes.array();
         int end = bytes.end(at);
+        long specials = special * ONES;
         long found = 0;
         long high = 0;
-        for (int i = bytes.start(at); i < end; i += 8) {
-            long word = ByteSink.getLong(array, i);
-            long within = end - i >= 8 ? HIGH_BITS : HIGH_BITS >>> (64 - 8 * (end - i));
-            // Subtracting sets a byte's high bit only by borrowing, which the first byte that is too small begins.
-            found |= ((word - ' ' * ONES) | ((word ^ '"' * ONES) - ONES) | ((word ^ special * ONES) - ONES))
-                    & ~word
-                    & within;
-            high |= word & within;
+        int next = bytes.start(at);
+        for (; end - next >= 16; next += 16) {
+            long first = ByteSink.getLong(array, next);
+            long second = ByteSink.getLong(array, next + 8);
+            found |= marks(first, specials) | marks(second, specials);
+            high |= first | second;
         }
-        if (high != 0) {
+        long firstWithin = end - next >= 8 ? -1 : (1L << (8 * (end - next))) - 1;
+        long secondWithin = (1L << (8 * Math.max(0, end - next - 8))) - 1;
+        long first = ByteSink.getLong(array, next);
+        long second = ByteSink.getLong(array, next + 8);
+        found |= (marks(first, specials) & firstWithin) | (marks(second, specials) & secondWithin);
+        high |= (first & firstWithin) | (second & secondWithin);
+        if ((high & HIGH_BITS) != 0) {
             Boxing.text(bytes, at);
         }
-        return found == 0;
+        return (found & HIGH_BITS) == 0;
+    }
+
+    /**
+     * Subtracting sets a byte's high bit only by borrowing, which the first byte that is too small begins. Flipping bit 1
+     * moves the double quote next to the control characters, so that one subtraction finds both.
+     */
+    private static long marks(long word, long specials) {
+        return (((word ^ 2 * ONES) - '!' * ONES) | ((word ^ specials) - ONES)) & ~word;
     }
 }

@@ -2,11 +2,10 @@ package io.parquetfileset.parquet;
 
 import io.parquetfileset.rows.ByteSink;
 import java.io.IOException;
-import java.io.InputStream;
 import java.util.List;
 
-/** A column chunk as a stream that fetches ahead only within the spans that are wanted. */
-final class ChunkBytes extends InputStream {
+/** The bytes of a column chunk, front to back. It fetches ahead only within the spans that are wanted. */
+final class ChunkBytes {
     private final ParquetInput input;
     private final List<ParquetInput.Span> spans;
     private final int readAhead;
@@ -48,22 +47,14 @@ final class ChunkBytes extends InputStream {
         return new Slice(array, at - length, at);
     }
 
-    @Override
-    public int read() throws IOException {
-        require(1);
-        return array[at++] & 0xFF;
+    /** All that is at hand, which is at least {@code length} bytes, without moving on. */
+    Slice peek(int length) throws IOException {
+        require(length);
+        return new Slice(array, at, end);
     }
 
-    @Override
-    public int read(byte[] into, int offset, int length) throws IOException {
-        require(length);
-        if (length == 1) {
-            into[offset] = array[at];
-        } else {
-            System.arraycopy(array, at, into, offset, length);
-        }
-        at += length;
-        return length;
+    long leftInFile() {
+        return input.size() - position();
     }
 
     private void require(int length) throws IOException {

@@ -2,11 +2,10 @@ package io.parquetfileset.parquet;
 
 import io.parquetfileset.rows.Batch;
 import io.parquetfileset.rows.ByteSink;
+import io.parquetfileset.rows.Bytes;
 import io.parquetfileset.rows.Longs;
-import io.parquetfileset.rows.Ordering;
 import io.parquetfileset.rows.Values;
-import io.parquetfileset.schema.ColumnType.FloatType;
-import io.parquetfileset.schema.ColumnType.IntType;
+import io.parquetfileset.rows.Vector;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -32,45 +31,61 @@ final class ChunkEncoder {
             @Nullable BloomFilter bloomFilter,
             long bytes) {}
 
+    /** What the columns of a group use in turn, so that a page is made within the processor's cache. */
+    record Buffers(ByteSink page, ByteSink compressed, Longs longs, Bytes bytes) {
+        Buffers(int rows) {
+            this(new ByteSink(8 * Math.min(rows, PAGE_ENTRIES) + 64), new ByteSink(0), new Longs(0), new Bytes(0, 0));
+        }
+    }
+
     private final FileLayout.Leaf leaf;
     private final StoredForm form;
     private final Shredded shredded;
-    private final Values values;
-    private final int @Nullable [] numbers;
+    private final @Nullable ChunkDictionary dictionary;
     private final boolean hasBounds;
+    private final @Nullable BloomFilter bloom;
+    private final Buffers buffers;
     private final ByteSink page;
-    private final ByteSink scratch;
 
-    /** The two buffers are overwritten. */
-    ChunkEncoder(FileLayout.Leaf leaf, List<Batch> batches, int rows, ByteSink page, ByteSink scratch) {
+    /** Where the next value that is stored as it is lies among the pieces. */
+    private int piece;
+
+    private int rowInPiece;
+
+    ChunkEncoder(FileLayout.Leaf leaf, List<Batch> batches, int rows, Buffers buffers) {
         this.leaf = leaf;
-        this.page = page;
-        this.scratch = scratch;
+        this.buffers = buffers;
+        page = buffers.page();
         form = new StoredForm(leaf);
         shredded = new Shredded(leaf, batches, rows);
-        ColumnValues column = ColumnValues.of(leaf.type(), shredded.pieces, shredded.valueCount);
-        values = column.values();
-        numbers = column.numbers();
-        hasBounds = form.hasBounds(values);
+        dictionary = ChunkDictionary.of(leaf.type(), shredded.pieces, shredded.valueCount);
+        hasBounds = form.hasBounds(dictionary == null ? shredded.pieces : List.of(new Vector(dictionary.values())));
+        bloom = leaf.bloomFilter()
+                ? StoredForm.bloomFilter(
+                        dictionary == null
+                                ? shredded.valueCount
+                                : dictionary.values().count())
+                : null;
     }
 
     Chunk encode() throws IOException {
-        DictionaryPage dictionary = null;
+        DictionaryPage dictionaryPage = null;
         long bytes = 0;
-        if (numbers != null) {
+        int step = PAGE_ENTRIES;
+        if (dictionary != null) {
             page.resize(0);
-            form.writePlain(values, 0, values.count(), page);
-            dictionary = new DictionaryPage(
-                    BytesInput.from(Codecs.compress(leaf.codec(), page, scratch)),
+            writePlain(dictionary.values());
+            dictionaryPage = new DictionaryPage(
+                    BytesInput.from(compress()),
                     page.size(),
-                    values.count(),
+                    dictionary.values().count(),
                     Encoding.PLAIN);
-            bytes += dictionary.getCompressedSize();
+            bytes += dictionaryPage.getCompressedSize();
+        } else if (Values.heldAsBytes(leaf.type())) {
+            long weight = shredded.pieces.stream().mapToLong(Vector::weight).sum();
+            step = Math.clamp((long) PAGE_BYTES * shredded.entries / Math.max(1, weight), 1, PAGE_ENTRIES);
         }
         List<Page> pages = new ArrayList<>();
-        int step = numbers != null
-                ? PAGE_ENTRIES
-                : Math.clamp((long) PAGE_BYTES * shredded.entries / Math.max(1, values.weight()), 1, PAGE_ENTRIES);
         int value = 0;
         int from = 0;
         while (from < shredded.entries) {
@@ -78,15 +93,15 @@ final class ChunkEncoder {
             while (shredded.repetitions != null && to < shredded.entries && shredded.repetitions[to] != 0) {
                 to++;
             }
-            int defined =
-                    count(shredded.definitions, from, to, leaf.descriptor().getMaxDefinitionLevel());
+            int defined = to == shredded.entries
+                    ? shredded.valueCount - value
+                    : count(shredded.definitions, from, to, leaf.descriptor().getMaxDefinitionLevel());
             pages.add(page(from, to, value, value + defined));
             bytes += pages.getLast().bytes().length;
             value += defined;
             from = to;
         }
-        BloomFilter bloom = leaf.bloomFilter() ? form.bloomFilter(values) : null;
-        return new Chunk(leaf, shredded.entries, dictionary, pages, bloom, bytes + 40L * (pages.size() + 1));
+        return new Chunk(leaf, shredded.entries, dictionaryPage, pages, bloom, bytes + 40L * (pages.size() + 1));
     }
 
     private static int count(int @Nullable [] levels, int from, int to, int level) {
@@ -95,7 +110,7 @@ final class ChunkEncoder {
         }
         int count = 0;
         for (int i = from; i < to; i++) {
-            count += levels[i] == level ? 1 : 0;
+            count += ((levels[i] ^ level) - 1) >>> 31;
         }
         return count;
     }
@@ -104,19 +119,48 @@ final class ChunkEncoder {
         page.resize(0);
         levels(shredded.repetitions, from, to, leaf.descriptor().getMaxRepetitionLevel());
         levels(shredded.definitions, from, to, leaf.descriptor().getMaxDefinitionLevel());
-        if (numbers == null) {
-            form.writePlain(values, firstValue, endValue, page);
+        Vector held;
+        if (dictionary == null) {
+            held = new Vector(nextValues(endValue - firstValue));
+            writePlain(held.values());
         } else {
-            int width = Math.max(1, IntRuns.widthOf(values.count() - 1));
+            int width = Math.max(1, IntRuns.widthOf(dictionary.values().count() - 1));
             page.put(width);
-            IntRuns.write(numbers, firstValue, endValue, width, page);
+            IntRuns.write(dictionary.numbers(), firstValue, endValue, width, page);
+            held = endValue - firstValue == shredded.valueCount
+                    ? new Vector(dictionary.values())
+                    : dictionary.entriesUsed(firstValue, endValue);
         }
         return new Page(
                 to - from,
                 count(shredded.repetitions, from, to, 0),
                 page.size(),
-                Codecs.compress(leaf.codec(), page, scratch),
-                statistics(firstValue, endValue, to - from));
+                compress(),
+                hasBounds ? form.statistics(held, to - from - (endValue - firstValue)) : form.noStatistics());
+    }
+
+    private Values nextValues(int count) {
+        Values values = Values.heldAsBytes(leaf.type()) ? buffers.bytes() : buffers.longs();
+        values.clear();
+        while (values.count() < count) {
+            Vector source = shredded.pieces.get(piece);
+            int end = Math.min(source.size(), rowInPiece + count - values.count());
+            values.addAll(source, rowInPiece, end);
+            piece += end == source.size() ? 1 : 0;
+            rowInPiece = end == source.size() ? 0 : end;
+        }
+        return values;
+    }
+
+    private void writePlain(Values values) {
+        form.writePlain(values, page);
+        if (bloom != null) {
+            form.addTo(bloom, values);
+        }
+    }
+
+    private byte[] compress() throws IOException {
+        return Codecs.compress(leaf.codec(), page, buffers.compressed());
     }
 
     private void levels(int @Nullable [] levels, int from, int to, int greatest) {
@@ -131,67 +175,5 @@ final class ChunkEncoder {
             IntRuns.write(levels, from, to, IntRuns.widthOf(greatest), page);
         }
         ByteSink.setInt(page.array(), start, page.size() - start - 4);
-    }
-
-    private Statistics<?> statistics(int from, int to, int entries) {
-        if (!hasBounds) {
-            return Statistics.getBuilderForReading(leaf.descriptor().getPrimitiveType())
-                    .build();
-        }
-        Statistics<?> statistics = Statistics.createStats(leaf.descriptor().getPrimitiveType());
-        statistics.incrementNumNulls(entries - (to - from));
-        if (to > from) {
-            for (int at : extremes(from, to)) {
-                form.addTo(statistics, values, at);
-            }
-        }
-        return statistics;
-    }
-
-    /** The positions in {@link #values} of the least and the greatest of a page's values. */
-    private int[] extremes(int from, int to) {
-        if (numbers == null) {
-            return extremes(null, from, to);
-        }
-        if (to - from == numbers.length) {
-            return extremes(null, 0, values.count());
-        }
-        boolean[] used = new boolean[values.count()];
-        for (int i = from; i < to; i++) {
-            used[numbers[i]] = true;
-        }
-        return extremes(used, 0, used.length);
-    }
-
-    private int[] extremes(boolean @Nullable [] used, int from, int to) {
-        int least = from;
-        while (used != null && !used[least]) {
-            least++;
-        }
-        int greatest = least;
-        if (values instanceof Longs longs
-                && !(leaf.type() instanceof FloatType)
-                && !(leaf.type() instanceof IntType integer && integer.exceedsLong())) {
-            for (int at = least + 1; at < to; at++) {
-                if (longs.get(at) < longs.get(least) && (used == null || used[at])) {
-                    least = at;
-                }
-                if (longs.get(at) > longs.get(greatest) && (used == null || used[at])) {
-                    greatest = at;
-                }
-            }
-            return new int[] {least, greatest};
-        }
-        Ordering ordering = Ordering.of(leaf.type());
-        for (int at = least + 1; at < to; at++) {
-            if (used == null || used[at]) {
-                if (ordering.compare(values, at, values, greatest) > 0) {
-                    greatest = at;
-                } else if (ordering.compare(values, at, values, least) < 0) {
-                    least = at;
-                }
-            }
-        }
-        return new int[] {least, greatest};
     }
 }

@@ -1,20 +1,28 @@
 package io.parquetfileset.parquet;
 
+import static java.util.Objects.requireNonNullElseGet;
+
 import com.aayushatharva.brotli4j.Brotli4jLoader;
 import com.aayushatharva.brotli4j.decoder.BrotliInputStream;
 import com.aayushatharva.brotli4j.encoder.Encoder;
-import com.github.luben.zstd.Zstd;
+import com.github.luben.zstd.ZstdCompressCtx;
+import com.github.luben.zstd.ZstdDecompressCtx;
 import io.airlift.compress.Decompressor;
 import io.airlift.compress.lz4.Lz4Compressor;
 import io.airlift.compress.lz4.Lz4Decompressor;
 import io.airlift.compress.lzo.LzoDecompressor;
 import io.parquetfileset.rows.ByteSink;
 import java.io.ByteArrayOutputStream;
+import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.Queue;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.function.Supplier;
+import java.util.function.ToIntFunction;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.GZIPOutputStream;
 import org.apache.parquet.format.CompressionCodec;
@@ -26,7 +34,29 @@ final class Codecs {
     private static final int ZSTD_LEVEL = 3;
     private static final int BROTLI_QUALITY = 4;
 
+    /** Setting up a context costs more than a small page does. They are native memory, so only a few are kept. */
+    private static final int IDLE_CONTEXTS =
+            Math.min(16, 2 * Runtime.getRuntime().availableProcessors());
+
+    private static final Queue<ZstdDecompressCtx> ZSTD_READERS = new ArrayBlockingQueue<>(IDLE_CONTEXTS);
+    private static final Queue<ZstdCompressCtx> ZSTD_WRITERS = new ArrayBlockingQueue<>(IDLE_CONTEXTS);
+
     private Codecs() {}
+
+    private static <C extends Closeable> int withContext(Queue<C> idle, Supplier<C> create, ToIntFunction<C> use)
+            throws IOException {
+        C context = requireNonNullElseGet(idle.poll(), create);
+        boolean kept = false;
+        try {
+            int size = use.applyAsInt(context);
+            kept = idle.offer(context);
+            return size;
+        } finally {
+            if (!kept) {
+                context.close();
+            }
+        }
+    }
 
     /** Fills exactly {@code size} bytes of {@code out}. */
     static void decompress(CompressionCodec codec, Slice in, byte[] out, int size) {
@@ -38,7 +68,11 @@ final class Codecs {
                     Snappy.uncompressedLength(in.array(), in.start(), in.length()) != size
                             ? -1
                             : Snappy.uncompress(in.array(), in.start(), in.length(), out, 0);
-                case ZSTD -> Zstd.decompressByteArray(out, 0, size, in.array(), in.start(), in.length());
+                case ZSTD ->
+                    withContext(
+                            ZSTD_READERS,
+                            ZstdDecompressCtx::new,
+                            zstd -> zstd.decompressByteArray(out, 0, size, in.array(), in.start(), in.length()));
                 case GZIP -> drain(new GZIPInputStream(in.stream(), 8192), out, size);
                 case BROTLI -> {
                     Brotli4jLoader.ensureAvailability();
@@ -93,8 +127,12 @@ final class Codecs {
             case UNCOMPRESSED -> page.toArray();
             case SNAPPY -> Arrays.copyOf(scratch.reserve(room), Snappy.compress(in, 0, size, scratch.array(), 0));
             case ZSTD ->
-                Arrays.copyOf(scratch.reserve(room), (int)
-                        Zstd.compressByteArray(scratch.array(), 0, room, in, 0, size, ZSTD_LEVEL));
+                Arrays.copyOf(
+                        scratch.reserve(room),
+                        withContext(
+                                ZSTD_WRITERS,
+                                () -> new ZstdCompressCtx().setLevel(ZSTD_LEVEL),
+                                zstd -> zstd.compressByteArray(scratch.array(), 0, room, in, 0, size)));
             case LZ4_RAW ->
                 Arrays.copyOf(
                         scratch.reserve(room), new Lz4Compressor().compress(in, 0, size, scratch.array(), 0, room));

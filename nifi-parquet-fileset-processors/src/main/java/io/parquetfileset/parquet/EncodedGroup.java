@@ -1,7 +1,6 @@
 package io.parquetfileset.parquet;
 
 import io.parquetfileset.rows.Batch;
-import io.parquetfileset.rows.ByteSink;
 import io.parquetfileset.rows.Values;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -24,12 +23,11 @@ public final class EncodedGroup {
 
     private EncodedGroup(FileLayout layout, List<Batch> batches, int rows) throws IOException {
         this.rows = rows;
-        ByteSink page = new ByteSink(Math.min(8 * rows, 1 << 16));
-        ByteSink scratch = new ByteSink(0);
+        ChunkEncoder.Buffers buffers = new ChunkEncoder.Buffers(rows);
         long data = 0;
         long metadata = 0;
         for (FileLayout.Leaf leaf : layout.leaves) {
-            ChunkEncoder.Chunk chunk = new ChunkEncoder(leaf, batches, rows, page, scratch).encode();
+            ChunkEncoder.Chunk chunk = new ChunkEncoder(leaf, batches, rows, buffers).encode();
             chunks.add(chunk);
             data += chunk.bytes();
             int bound = Values.heldAsBytes(leaf.type()) ? STATISTIC_BYTES : 32;

@@ -64,7 +64,13 @@ public final class Footer {
     private final Marks marks;
     private final long weight;
 
-    Footer(FileMetaData metadata, FileSchema layout, Marks marks, @Nullable Slice content, int length) {
+    Footer(
+            FileMetaData metadata,
+            FileSchema layout,
+            Marks marks,
+            @Nullable Slice content,
+            boolean statistics,
+            int length) {
         this.layout = layout;
         this.marks = marks;
         this.content = content;
@@ -80,7 +86,7 @@ public final class Footer {
             long bytes = 0;
             long uncompressed = 0;
             for (int i = 0; i < own.length; i++) {
-                own[i] = chunk(group.columns.get(i));
+                own[i] = chunk(group.columns.get(i), statistics);
                 bytes += own[i].bytes();
                 uncompressed += own[i].uncompressedBytes();
             }
@@ -88,10 +94,11 @@ public final class Footer {
             groups.add(new Group(firstRow, group.num_rows, bytes, uncompressed));
             firstRow += group.num_rows;
         }
-        weight = length + 350L * chunks.length * layout.leaves().size() + (content == null ? 0 : content.length());
+        long count = (long) chunks.length * layout.leaves().size();
+        weight = (statistics ? length + 350 * count : 512 + 170 * count) + (content == null ? 0 : content.length());
     }
 
-    private static Chunk chunk(ColumnChunk chunk) {
+    private static Chunk chunk(ColumnChunk chunk, boolean statistics) {
         ColumnMetaData data = chunk.meta_data;
         if (data == null) {
             throw Limits.corrupt("a column has no metadata");
@@ -108,7 +115,7 @@ public final class Footer {
                 data.num_values,
                 data.codec,
                 dictionaryOnly(data),
-                data.statistics,
+                statistics ? data.statistics : null,
                 extent(chunk.column_index_offset, chunk.column_index_length),
                 extent(chunk.offset_index_offset, chunk.offset_index_length),
                 extent(data.bloom_filter_offset, data.bloom_filter_length));

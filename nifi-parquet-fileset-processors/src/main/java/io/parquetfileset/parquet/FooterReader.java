@@ -17,8 +17,8 @@ import java.util.Objects;
 import org.apache.parquet.format.FileMetaData;
 import org.apache.parquet.format.KeyValue;
 import org.apache.parquet.format.SchemaElement;
-import org.apache.parquet.format.Util;
 import org.jspecify.annotations.Nullable;
+import shaded.parquet.org.apache.thrift.TException;
 
 /** Reads footers, and works out a schema only when it differs from the last file's. Thread-safe. */
 public final class FooterReader {
@@ -35,10 +35,13 @@ public final class FooterReader {
             StructType partitionColumns) {}
 
     private final ReadOptions options;
+    private final boolean statistics;
     private volatile @Nullable Known last;
 
-    public FooterReader(ReadOptions options) {
+    /** Without {@code statistics}, footers are smaller and quicker to read, and skip no rows. */
+    public FooterReader(ReadOptions options, boolean statistics) {
         this.options = options;
+        this.statistics = statistics;
     }
 
     public Footer read(ParquetInput input) throws IOException {
@@ -62,12 +65,18 @@ public final class FooterReader {
         }
     }
 
-    private static FileMetaData parse(Slice bytes) {
+    private FileMetaData parse(Slice bytes) {
+        FileMetaData metadata = new FileMetaData();
+        boolean whole;
         try {
-            return Util.readFileMetaData(bytes.stream(), bytes.length());
-        } catch (IOException | RuntimeException | StackOverflowError e) {
+            whole = new Thrift(statistics).parse(bytes, metadata) >= 0;
+        } catch (TException | RuntimeException | StackOverflowError e) {
+            whole = false;
+        }
+        if (!whole) {
             throw Limits.corrupt("its footer cannot be parsed, or names an encoding or codec that is not known");
         }
+        return metadata;
     }
 
     private static FileSetException unreadable(ParquetInput input, int magic) throws IOException {
@@ -121,6 +130,7 @@ public final class FooterReader {
                 new Footer.Marks(
                         known.partitionColumns(), entries.get(Footer.LOAD_KEY), entries.containsKey(Footer.NAMED_KEY)),
                 content,
+                statistics,
                 length);
     }
 }

@@ -4,7 +4,6 @@ import io.parquetfileset.rows.ByteSink;
 import io.parquetfileset.rows.Values;
 import java.io.IOException;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import java.util.zip.CRC32;
 import org.apache.parquet.column.ValuesType;
@@ -16,8 +15,8 @@ import org.apache.parquet.format.Encoding;
 import org.apache.parquet.format.PageHeader;
 import org.apache.parquet.format.PageLocation;
 import org.apache.parquet.format.PageType;
-import org.apache.parquet.format.Util;
 import org.jspecify.annotations.Nullable;
+import shaded.parquet.org.apache.thrift.TException;
 
 /** The pages of one column chunk: checked, decompressed, and passed over where their rows are not wanted. */
 final class Pages {
@@ -29,29 +28,32 @@ final class Pages {
             Encoding encoding,
             Slice values) {}
 
+    /** What the columns of one row group share. */
+    static final class Group {
+        private final Thrift headers = new Thrift(false);
+        private long heldBytes;
+    }
+
+    /** A header can hold two values of any length, as its statistics. */
+    private static final long MAX_HEADER_BYTES = Limits.FOOTER_BYTES;
+
     private final Node.Leaf leaf;
     private final Footer.Chunk chunk;
     private final ChunkBytes bytes;
     private final @Nullable List<PageLocation> locations;
-    private final AtomicLong heldByGroup;
+    private final Group group;
     private byte[] buffer = new byte[0];
     private @Nullable Values dictionary;
     private @Nullable PageHeader peeked;
     private long entriesLeft;
     private int nextPage;
 
-    /** {@code heldByGroup} counts the page bytes that all columns of the row group hold. */
-    Pages(
-            Node.Leaf leaf,
-            Footer.Chunk chunk,
-            ChunkBytes bytes,
-            @Nullable List<PageLocation> locations,
-            AtomicLong heldByGroup) {
+    Pages(Node.Leaf leaf, Footer.Chunk chunk, ChunkBytes bytes, @Nullable List<PageLocation> locations, Group group) {
         this.leaf = leaf;
         this.chunk = chunk;
         this.bytes = bytes;
         this.locations = locations;
-        this.heldByGroup = heldByGroup;
+        this.group = group;
         entriesLeft = chunk.values();
     }
 
@@ -192,20 +194,35 @@ final class Pages {
     }
 
     private PageHeader readHeader() throws IOException {
-        PageHeader header;
-        try {
-            header = Util.readPageHeader(bytes);
-        } catch (IOException e) {
-            // Thrift wraps the faults of the stream too, and those are not the file's.
-            if (e.getCause() != null && e.getCause().getCause() instanceof IOException fault) {
-                throw fault;
-            }
-            throw Limits.corrupt("a page header of column [" + leaf.element().name + "] cannot be parsed");
-        }
+        PageHeader header = parseHeader();
         if (header.compressed_page_size < 0 || header.uncompressed_page_size < 0) {
             throw Limits.corrupt("a page has a negative size");
         }
         return header;
+    }
+
+    /** A header does not say how long it is, so more is fetched for as long as it runs past what is at hand. */
+    private PageHeader parseHeader() throws IOException {
+        long most = Math.min(bytes.leftInFile(), MAX_HEADER_BYTES);
+        Slice known = bytes.peek(1);
+        while (true) {
+            PageHeader header = new PageHeader();
+            int length;
+            try {
+                length = group.headers.parse(known, header);
+            } catch (TException | RuntimeException | StackOverflowError e) {
+                break;
+            }
+            if (length >= 0) {
+                bytes.seek(bytes.position() + length);
+                return header;
+            }
+            if (known.length() >= most) {
+                break;
+            }
+            known = bytes.peek((int) Math.min(most, 2L * known.length()));
+        }
+        throw Limits.corrupt("a page header of column [" + leaf.element().name + "] cannot be parsed");
     }
 
     private static int entries(PageHeader header) {
@@ -265,7 +282,8 @@ final class Pages {
     }
 
     private void hold(long more) {
-        long held = heldByGroup.addAndGet(more);
+        group.heldBytes += more;
+        long held = group.heldBytes;
         if (held > Limits.PAGE_BYTES * 5 / 4) {
             throw Limits.exceeded("One page of each selected column", held, Limits.PAGE_BYTES * 5 / 4);
         }

@@ -97,7 +97,6 @@ public final class ParquetOutput {
                         ColumnPath.get(chunk.leaf().descriptor().getPath()), chunk.bloomFilter());
             }
             writer.endColumn();
-            sink.drainIfFull();
         }
         writer.endBlock();
         metadataBytes += group.metadataBytes;
@@ -105,6 +104,7 @@ public final class ParquetOutput {
     }
 
     public void finish(Map<String, String> entries) throws IOException {
+        sink.holdAll = true;
         writer.end(entries);
         if (!layout.sortingColumns.isEmpty()) {
             recordSortOrder(sink.pending);
@@ -124,11 +124,14 @@ public final class ParquetOutput {
         tail.put(ParquetFileWriter.MAGIC);
     }
 
-    /** Collects the writer's many small writes, and passes them on only between columns. */
+    /** Collects the writer's many small writes, and passes on large pages as they are. */
     private static final class Sink implements OutputFile {
+        private static final int BUFFER_BYTES = 48 << 10;
+
         private final OutputStream out;
-        private final ByteSink pending = new ByteSink(32 << 10);
+        private final ByteSink pending = new ByteSink(BUFFER_BYTES);
         private long drained;
+        private boolean holdAll;
         private final PositionOutputStream stream = new PositionOutputStream() {
             @Override
             public long getPos() {
@@ -141,10 +144,17 @@ public final class ParquetOutput {
             }
 
             @Override
-            public void write(byte[] bytes, int start, int length) {
+            public void write(byte[] bytes, int start, int length) throws IOException {
                 if (length == 1) {
                     pending.put(bytes[start]);
+                } else if (length >= BUFFER_BYTES && !holdAll) {
+                    drain();
+                    out.write(bytes, start, length);
+                    drained += length;
                 } else {
+                    if (!holdAll && pending.size() + length > BUFFER_BYTES) {
+                        drain();
+                    }
                     pending.put(bytes, start, length);
                 }
             }
@@ -156,12 +166,6 @@ public final class ParquetOutput {
 
         long getPos() {
             return drained + pending.size();
-        }
-
-        void drainIfFull() throws IOException {
-            if (pending.size() >= 128 << 10) {
-                drain();
-            }
         }
 
         void drain() throws IOException {

@@ -13,7 +13,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.atomic.AtomicLong;
 import org.apache.parquet.format.PageLocation;
 import org.apache.parquet.format.Util;
 import org.jspecify.annotations.Nullable;
@@ -25,6 +24,9 @@ public final class RowGroupReader {
 
     private static final int BATCH_BYTES = 2 << 20;
     private static final int BATCH_ROWS = 2048;
+
+    /** Keeps a column of a batch in the processor's cache, and below the size that G1 allocates by whole regions. */
+    private static final int COLUMN_BYTES = 192 << 10;
 
     private final Footer footer;
     private final int group;
@@ -100,7 +102,8 @@ public final class RowGroupReader {
                     .toList());
         }
         List<ParquetInput.Span> wanted = new ArrayList<>();
-        AtomicLong held = new AtomicLong();
+        Pages.Group shared = new Pages.Group();
+        long widest = 1;
         long uncompressed = 0;
         for (Node.Leaf leaf : leaves) {
             Footer.Chunk chunk = chunk(leaf);
@@ -111,7 +114,9 @@ public final class RowGroupReader {
             wanted.addAll(spans);
             int readAhead = Math.clamp(FETCH_BYTES / leaves.size(), 8 << 10, input.remote() ? 8 << 20 : 256 << 10);
             readers[leaf.index()] = new LeafReader(
-                    leaf, new Pages(leaf, chunk, new ChunkBytes(input, chunk.start(), spans, readAhead), pages, held));
+                    leaf,
+                    new Pages(leaf, chunk, new ChunkBytes(input, chunk.start(), spans, readAhead), pages, shared));
+            widest = Math.max(widest, chunk.uncompressedBytes());
             uncompressed += chunk.uncompressedBytes() + 8 * chunk.values();
         }
         long bytes = 0;
@@ -121,7 +126,8 @@ public final class RowGroupReader {
         if (bytes <= (input.remote() ? FETCH_BYTES : 400 << 10)) {
             input.prefetch(wanted);
         }
-        batchRows = Math.clamp((long) ((double) BATCH_BYTES * rows() / Math.max(1, uncompressed)), 1, BATCH_ROWS);
+        double share = Math.min((double) BATCH_BYTES / Math.max(1, uncompressed), (double) COLUMN_BYTES / widest);
+        batchRows = Math.clamp((long) (share * rows()), 1, BATCH_ROWS);
     }
 
     private List<ParquetInput.Span> spans(Footer.Chunk chunk, List<PageLocation> pages, RowRanges ranges) {

@@ -1,10 +1,9 @@
 package io.parquetfileset.parquet;
 
-import static java.util.Objects.requireNonNull;
-
 import io.parquetfileset.rows.Batch;
 import io.parquetfileset.rows.Lists;
 import io.parquetfileset.rows.Structs;
+import io.parquetfileset.rows.Values;
 import io.parquetfileset.rows.Vector;
 import io.parquetfileset.schema.FileSetException;
 import java.util.ArrayList;
@@ -17,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 final class Shredded {
     /** The non-null values, a vector for each batch. */
     final List<Vector> pieces = new ArrayList<>();
+
     /** Null where that level is the same for every entry: repetition 0, or fully defined. */
     int @Nullable [] repetitions;
 
@@ -26,125 +26,168 @@ final class Shredded {
 
     private final FileLayout.Leaf leaf;
     private final int maxDefinition;
-    private int[] positions = new int[0];
-    private int positionCount;
+    private final int rows;
+
+    /** For each step of the leaf's route, whether it adds a definition level. A map's entries and keys do not. */
+    private final boolean[] optional;
+
+    private int rowsDone;
+
+    /**
+     * A batch's entries on their way down the route, one step at a time so that the loops have no branches: each one's
+     * row in the vector of that step or, where it has ended, its definition level with all bits flipped. Null while
+     * entry {@code i} is row {@code i}.
+     */
+    private int @Nullable [] places;
+
+    private int @Nullable [] placeRepetitions;
+    private int size;
 
     Shredded(FileLayout.Leaf leaf, List<Batch> batches, int rows) {
         this.leaf = leaf;
+        this.rows = rows;
         maxDefinition = leaf.descriptor().getMaxDefinitionLevel();
-        if (leaf.descriptor().getMaxRepetitionLevel() > 0) {
-            repetitions = new int[rows];
-        }
-        if (leaf.route().length > 0) {
-            definitions = new int[rows];
-        }
-        for (Batch batch : batches) {
-            Vector column = batch.column(leaf.column());
-            pieces.add(leaf.route().length == 0 ? flat(column, rows) : nested(column));
-            valueCount += pieces.getLast().size();
-        }
-    }
-
-    private Vector flat(Vector column, int rows) {
-        int[] given = column.positions();
-        int size = column.size();
-        int signs = 0;
-        for (int row = 0; given != null && row < size; row++) {
-            signs |= given[row];
-        }
-        entries += size;
-        if (given == null || signs >= 0) {
-            return column;
-        }
-        if (definitions == null) {
-            definitions = new int[rows];
-            Arrays.fill(definitions, 1);
-        }
-        int[] kept = new int[size];
-        int count = 0;
-        for (int row = 0; row < size; row++) {
-            int defined = ~given[row] >>> 31;
-            definitions[entries - size + row] = defined;
-            kept[count] = given[row];
-            count += defined;
-        }
-        return new Vector(column.values(), kept, count);
-    }
-
-    private Vector nested(Vector column) {
-        int[] route = leaf.route();
-        Vector[] vectors = new Vector[route.length + 1];
-        vectors[0] = column;
-        for (int i = 0; i < route.length; i++) {
-            vectors[i + 1] = route[i] == FileLayout.Leaf.ELEMENT
-                    ? ((Lists) vectors[i].values()).elements()
-                    : ((Structs) vectors[i].values()).field(route[i]);
-        }
-        // A map's entries and keys are required, and so add no definition level.
-        boolean[] optional = new boolean[vectors.length];
+        optional = new boolean[leaf.route().length + 1];
         org.apache.parquet.schema.Type type = leaf.root();
-        for (int i = 0; i < vectors.length; i++) {
-            optional[i] = type.isRepetition(org.apache.parquet.schema.Type.Repetition.OPTIONAL);
-            if (i < route.length) {
+        for (int step = 0; step < optional.length; step++) {
+            optional[step] = type.isRepetition(org.apache.parquet.schema.Type.Repetition.OPTIONAL);
+            if (step < leaf.route().length) {
                 boolean isList =
                         type.getLogicalTypeAnnotation() instanceof LogicalTypeAnnotation.ListLogicalTypeAnnotation;
-                type = type.asGroupType().getType(Math.max(0, route[i]));
+                type = type.asGroupType().getType(Math.max(0, leaf.route()[step]));
                 type = isList ? type.asGroupType().getType(0) : type;
             }
         }
-        positions = new int[column.size()];
-        positionCount = 0;
-        for (int row = 0; row < column.size(); row++) {
-            descend(vectors, optional, 0, row, 0, 0, 0);
+        for (Batch batch : batches) {
+            rowsDone += batch.size();
+            add(batch.column(leaf.column()));
         }
-        return new Vector(vectors[route.length].values(), positions, positionCount);
     }
 
-    private void descend(
-            Vector[] vectors, boolean[] optional, int step, int row, int repetition, int definition, int depth) {
-        int at = vectors[step].position(row);
-        if (at == Vector.NULL) {
-            if (!optional[step]) {
-                throw new FileSetException("A map in column [%s] has a null key, which Parquet cannot store."
-                        .formatted(leaf.descriptor().getPath()[0]));
+    private void add(Vector column) {
+        places = null;
+        placeRepetitions = null;
+        size = column.size();
+        Vector vector = column;
+        int definition = 0;
+        int repetition = 0;
+        for (int step = 0; ; step++) {
+            resolve(vector, optional[step], definition);
+            definition += optional[step] ? 1 : 0;
+            if (step == leaf.route().length) {
+                break;
             }
-            entry(repetition, definition);
+            if (vector.values() instanceof Lists lists) {
+                expand(lists, definition++, ++repetition);
+                vector = lists.elements();
+            } else {
+                vector = ((Structs) vector.values()).field(leaf.route()[step]);
+            }
+        }
+        if (placeRepetitions != null) {
+            repetitions = withRoom(repetitions, 0);
+            System.arraycopy(placeRepetitions, 0, repetitions, entries, size);
+        }
+        pieces.add(values(vector.values()));
+        valueCount += pieces.getLast().size();
+        entries += size;
+    }
+
+    /** Goes from rows to their values, and ends the entries that are null. */
+    private void resolve(Vector vector, boolean mayBeNull, int definition) {
+        int[] positions = vector.positions();
+        int[] from = places;
+        if (positions == null || vector.size() == 0) {
             return;
         }
-        int defined = definition + (optional[step] ? 1 : 0);
-        if (step == vectors.length - 1) {
-            entry(repetition, maxDefinition);
-            positions = withRoom(positions, positionCount);
-            positions[positionCount++] = at;
-        } else if (vectors[step].values() instanceof Lists lists) {
-            if (lists.start(at) == lists.end(at)) {
-                entry(repetition, defined);
-            }
-            for (int i = lists.start(at); i < lists.end(at); i++) {
-                descend(
-                        vectors,
-                        optional,
-                        step + 1,
-                        i,
-                        i == lists.start(at) ? repetition : depth + 1,
-                        defined + 1,
-                        depth + 1);
-            }
-        } else {
-            descend(vectors, optional, step + 1, at, repetition, defined, depth);
+        if (from == null && definition == 0) {
+            places = positions;
+            return;
         }
+        int[] resolved = new int[size];
+        int nulls = 0;
+        for (int i = 0; i < size; i++) {
+            int row = from == null ? i : from[i];
+            int ended = row >> 31;
+            int position = positions[row & ~ended];
+            nulls |= position & ~ended;
+            resolved[i] = (row & ended) | ((position ^ (definition & (position >> 31))) & ~ended);
+        }
+        if (nulls < 0 && !mayBeNull) {
+            throw new FileSetException("A map in column [%s] has a null key, which Parquet cannot store."
+                    .formatted(leaf.descriptor().getPath()[0]));
+        }
+        places = resolved;
     }
 
-    private void entry(int repetition, int definition) {
-        if (repetitions != null) {
-            repetitions = withRoom(repetitions, entries);
-            repetitions[entries] = repetition;
+    /** Gives each list an entry for each element, and ends those that are empty. */
+    private void expand(Lists lists, int definition, int repetition) {
+        int[] from = places;
+        int[] offsets = lists.offsets();
+        int total = 0;
+        for (int i = 0; i < size; i++) {
+            int at = from == null ? i : from[i];
+            total += at < 0 ? 1 : Math.max(1, offsets[at + 1] - offsets[at]);
         }
-        definitions = withRoom(requireNonNull(definitions), entries);
-        definitions[entries++] = definition;
+        int[] elements = new int[total];
+        int[] levels = new int[total];
+        Arrays.fill(levels, repetition);
+        for (int i = 0, next = 0; i < size; i++) {
+            int at = from == null ? i : from[i];
+            int length = at < 0 ? 0 : offsets[at + 1] - offsets[at];
+            int empty = (length - 1) >> 31;
+            elements[next] = at < 0 ? at : (~definition & empty) | (offsets[at] & ~empty);
+            levels[next] = placeRepetitions == null ? 0 : placeRepetitions[i];
+            next += length - empty;
+        }
+        for (int i = 0, last = 0; i < total; i++) {
+            last = elements[i] | ((last + 1) & ~((levels[i] - repetition) >> 31));
+            elements[i] = last;
+        }
+        places = elements;
+        placeRepetitions = levels;
+        size = total;
     }
 
-    private static int[] withRoom(int[] array, int used) {
-        return used < array.length ? array : Arrays.copyOf(array, 2 * used + 8);
+    /** Notes the entries' definition levels, and returns the values of those that have one. */
+    private Vector values(Values values) {
+        int[] from = places;
+        int signs = 0;
+        for (int i = 0; from != null && i < size; i++) {
+            signs |= from[i];
+        }
+        if (definitions != null || signs < 0) {
+            definitions = withRoom(definitions, maxDefinition);
+        }
+        int[] levels = definitions;
+        if (from == null || levels == null || signs >= 0) {
+            if (levels != null) {
+                Arrays.fill(levels, entries, entries + size, maxDefinition);
+            }
+            return new Vector(values, from, size);
+        }
+        int[] kept = new int[size];
+        int count = 0;
+        for (int i = 0; i < size; i++) {
+            int ended = from[i] >> 31;
+            levels[entries + i] = (~from[i] & ended) | (maxDefinition & ~ended);
+            kept[count] = from[i];
+            count += 1 + ended;
+        }
+        return new Vector(values, kept, count);
+    }
+
+    /** Room for this batch's levels and, by the look of those so far, for all. {@code earlier} is what went unrecorded. */
+    private int[] withRoom(int @Nullable [] levels, int earlier) {
+        if (levels != null && levels.length >= entries + size) {
+            return levels;
+        }
+        long expected = (long) (entries + size) * rows / Math.max(1, rowsDone);
+        int capacity = (int) Math.max(
+                entries + size, Math.min(1 << 22, expected == rows || rowsDone == rows ? expected : expected * 9 / 8));
+        int[] room =
+                levels == null ? new int[capacity] : Arrays.copyOf(levels, Math.max(capacity, levels.length * 5 / 4));
+        Arrays.fill(room, 0, levels == null ? entries : 0, earlier);
+        return room;
     }
 }

@@ -28,7 +28,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.LongStream;
 import org.apache.parquet.CorruptStatistics;
 import org.apache.parquet.column.values.bloomfilter.BlockSplitBloomFilter;
@@ -272,7 +271,7 @@ public final class Skipping {
                             List.of(new ParquetInput.Span(chunk.start(), chunk.start() + chunk.bytes())),
                             4096),
                     null,
-                    new AtomicLong());
+                    new Pages.Group());
             pages.loadDictionary();
             dictionaries.put(leaf.index(), Optional.ofNullable(pages.dictionary()));
         }

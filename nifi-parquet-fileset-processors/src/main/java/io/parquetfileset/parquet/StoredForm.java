@@ -7,11 +7,13 @@ import io.parquetfileset.rows.Longs;
 import io.parquetfileset.rows.Ordering;
 import io.parquetfileset.rows.UnfitException;
 import io.parquetfileset.rows.Values;
+import io.parquetfileset.rows.Vector;
 import io.parquetfileset.schema.ColumnType;
 import io.parquetfileset.schema.ColumnType.FloatType;
 import io.parquetfileset.schema.ColumnType.IntervalType;
 import io.parquetfileset.schema.ColumnType.TimestampType;
 import java.math.BigInteger;
+import java.util.List;
 import org.apache.parquet.column.statistics.Statistics;
 import org.apache.parquet.column.values.bloomfilter.BlockSplitBloomFilter;
 import org.apache.parquet.column.values.bloomfilter.BloomFilter;
@@ -28,31 +30,36 @@ final class StoredForm {
         physical = leaf.descriptor().getPrimitiveType();
     }
 
-    void writePlain(Values values, int from, int to, ByteSink out) {
+    void writePlain(Values values, ByteSink out) {
+        int count = values.count();
         switch (physical.getPrimitiveTypeName()) {
             case INT64, DOUBLE -> {
                 long[] longs = ((Longs) values).array();
-                byte[] bytes = out.reserve(8L * (to - from));
+                byte[] bytes = out.reserve(8L * count);
                 int at = out.size();
-                for (int i = from; i < to; i++, at += 8) {
-                    ByteSink.setLong(bytes, at, longs[i]);
+                for (int i = 0; i < count; i++) {
+                    ByteSink.setLong(bytes, at + 8 * i, longs[i]);
                 }
-                out.resize(at);
+                out.resize(at + 8 * count);
             }
             case INT32 -> {
-                for (int i = from; i < to; i++) {
-                    out.putInt((int) ((Longs) values).get(i));
+                long[] longs = ((Longs) values).array();
+                byte[] bytes = out.reserve(4L * count);
+                int at = out.size();
+                for (int i = 0; i < count; i++) {
+                    ByteSink.setInt(bytes, at + 4 * i, (int) longs[i]);
                 }
+                out.resize(at + 4 * count);
             }
             case FLOAT -> {
-                for (int i = from; i < to; i++) {
+                for (int i = 0; i < count; i++) {
                     out.putInt(Float.floatToRawIntBits(asFloat(values, i)));
                 }
             }
             case BOOLEAN -> {
-                for (int i = from; i < to; i += 8) {
+                for (int i = 0; i < count; i += 8) {
                     int bits = 0;
-                    for (int bit = 0; bit < 8 && i + bit < to; bit++) {
+                    for (int bit = 0; bit < 8 && i + bit < count; bit++) {
                         bits |= (int) ((Longs) values).get(i + bit) << bit;
                     }
                     out.put(bits);
@@ -60,13 +67,18 @@ final class StoredForm {
             }
             case BINARY -> {
                 Bytes bytes = (Bytes) values;
-                for (int i = from; i < to; i++) {
-                    out.putInt(bytes.length(i));
-                    out.putPadded(bytes.array(), bytes.start(i), bytes.length(i));
+                byte[] array = out.reserve(bytes.weight());
+                int at = out.size();
+                for (int i = 0; i < count; i++) {
+                    int length = bytes.length(i);
+                    ByteSink.setInt(array, at, length);
+                    ByteSink.copyPadded(bytes.array(), bytes.start(i), array, at + 4, length);
+                    at += 4 + length;
                 }
+                out.resize(at);
             }
             case FIXED_LEN_BYTE_ARRAY, INT96 -> {
-                for (int i = from; i < to; i++) {
+                for (int i = 0; i < count; i++) {
                     writeFixed(values, i, out);
                 }
             }
@@ -110,10 +122,10 @@ final class StoredForm {
     }
 
     /** False where bounds would mislead: the format orders neither INT96 nor intervals, and readers overlook NaN. */
-    boolean hasBounds(Values values) {
-        if (type instanceof FloatType) {
-            for (int i = 0; i < values.count(); i++) {
-                if (Double.isNaN(Double.longBitsToDouble(((Longs) values).get(i)))) {
+    boolean hasBounds(List<Vector> pieces) {
+        for (Vector piece : type instanceof FloatType ? pieces : List.<Vector>of()) {
+            for (int row = 0; row < piece.size(); row++) {
+                if (Double.isNaN(Double.longBitsToDouble(((Longs) piece.values()).get(piece.position(row))))) {
                     return false;
                 }
             }
@@ -122,7 +134,23 @@ final class StoredForm {
                 || physical.getPrimitiveTypeName() == PrimitiveType.PrimitiveTypeName.INT96);
     }
 
-    void addTo(Statistics<?> statistics, Values values, int at) {
+    Statistics<?> noStatistics() {
+        return Statistics.getBuilderForReading(physical).build();
+    }
+
+    /** Of a page that holds the values of {@code held}, none of them null, and that many nulls besides. */
+    Statistics<?> statistics(Vector held, int nulls) {
+        Statistics<?> statistics = Statistics.createStats(physical);
+        statistics.incrementNumNulls(nulls);
+        if (held.size() > 0) {
+            for (int at : Ordering.extremes(type, held)) {
+                addTo(statistics, held.values(), at);
+            }
+        }
+        return statistics;
+    }
+
+    private void addTo(Statistics<?> statistics, Values values, int at) {
         switch (physical.getPrimitiveTypeName()) {
             case BOOLEAN -> statistics.updateStats(((Longs) values).get(at) != 0);
             case INT32 -> statistics.updateStats((int) ((Longs) values).get(at));
@@ -133,10 +161,12 @@ final class StoredForm {
         }
     }
 
-    BloomFilter bloomFilter(Values values) {
-        BloomFilter bloom = new BlockSplitBloomFilter(
-                BlockSplitBloomFilter.optimalNumOfBits(Math.max(1, values.count()), BlockSplitBloomFilter.DEFAULT_FPP)
-                        / 8);
+    static BloomFilter bloomFilter(int values) {
+        return new BlockSplitBloomFilter(
+                BlockSplitBloomFilter.optimalNumOfBits(Math.max(1, values), BlockSplitBloomFilter.DEFAULT_FPP) / 8);
+    }
+
+    void addTo(BloomFilter bloom, Values values) {
         for (int at = 0; at < values.count(); at++) {
             bloom.insertHash(
                     switch (physical.getPrimitiveTypeName()) {
@@ -146,6 +176,5 @@ final class StoredForm {
                         case BINARY, FIXED_LEN_BYTE_ARRAY, INT96 -> bloom.hash(binary(values, at));
                     });
         }
-        return bloom;
     }
 }

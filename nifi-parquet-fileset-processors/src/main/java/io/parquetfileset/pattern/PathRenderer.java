@@ -153,6 +153,13 @@ public final class PathRenderer {
                 .toList();
     }
 
+    /** The index of the one column that decides a row's place; -1 if there are several, or none. */
+    public int onlyColumn() {
+        int[] columns =
+                Arrays.stream(captures).mapToInt(Part::column).distinct().toArray();
+        return columns.length == 1 ? columns[0] : -1;
+    }
+
     /** Writes bytes that are equal only for rows with the same place, at far less cost than {@link #place}. */
     public void key(Batch batch, int row, ByteSink out) {
         for (Part part : captures) {

@@ -9,6 +9,7 @@ import io.parquetfileset.scan.UnitDocument;
 import io.parquetfileset.scan.UnitScan;
 import io.parquetfileset.schema.Json;
 import io.parquetfileset.storage.Entry;
+import io.parquetfileset.storage.StopSignal;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -36,6 +37,9 @@ final class Run {
 
     int nextUnit;
 
+    /** The scan of that unit, which may have started already. */
+    private @Nullable UnitScan upcoming;
+
     Run(Settings settings, Plan plan, String directory, @Nullable UnitDocument unit, Progress progress) {
         this.settings = settings;
         this.plan = plan;
@@ -48,6 +52,22 @@ final class Run {
 
     boolean finished() {
         return nextUnit >= plan.units().size();
+    }
+
+    /** Of the next unit. Without a limit, the unit after it is sure to be read too, and so may start early. */
+    UnitScan scan(long rowLimit, StopSignal stop) {
+        List<Part> parts = plan.units().get(nextUnit);
+        UnitScan scan = upcoming != null && upcoming.parts().equals(parts)
+                ? upcoming
+                : new UnitScan(plan, parts, rowLimit, stop);
+        upcoming = null;
+        if (rowLimit == Long.MAX_VALUE
+                && nextUnit + 1 < plan.units().size()
+                && !withoutRows.containsKey(nextUnit + 1)) {
+            upcoming = new UnitScan(plan, plan.units().get(nextUnit + 1), rowLimit, stop);
+            scan.followedBy(upcoming);
+        }
+        return scan;
     }
 
     /** A FlowFile that ReadParquetFileSet takes as the order to read just these parts. */

@@ -44,7 +44,7 @@ final class UnitWriter {
         long started = System.nanoTime();
         List<Part> parts = run.plan.units().get(run.nextUnit);
         UnitScan known = run.withoutRows.remove(run.nextUnit);
-        UnitScan scan = known != null ? known : new UnitScan(run.plan, parts, rowsLeft, processor.stopSignal());
+        UnitScan scan = known != null ? known : run.scan(rowsLeft, processor.stopSignal());
         boolean namesEmptyFile = parts.getFirst().empty() && !run.plan.query().ignoreEmptyFiles();
         FlowFile rows = namesEmptyFile ? Run.child(session, parent, run.directory) : known != null ? null : write(scan);
         run.nextUnit = scan.rows() >= rowsLeft ? run.plan.units().size() : run.nextUnit + 1;

@@ -41,11 +41,15 @@ public final class ByteSink {
         INTS.set(bytes, at, value);
     }
 
-    /** Copies between arrays that both have slack, and may overwrite up to 16 bytes past the copy. */
+    /** Copies between arrays that both have slack, and may overwrite up to {@link #SLACK} bytes past the copy. */
     public static void copyPadded(byte[] from, int start, byte[] to, int at, int length) {
-        if (length <= 16) {
+        if (length <= SLACK) {
             setLong(to, at, getLong(from, start));
             setLong(to, at + 8, getLong(from, start + 8));
+            if (length > 16) {
+                setLong(to, at + 16, getLong(from, start + 16));
+                setLong(to, at + 24, getLong(from, start + 24));
+            }
         } else {
             System.arraycopy(from, start, to, at, length);
         }

@@ -5,13 +5,22 @@ import java.util.Arrays;
 /** Numbers the distinct longs, or the distinct byte strings, in order of first sight. Not thread-safe. */
 public final class DistinctValues {
     private static final long MIX = 0x9E3779B97F4A7C15L;
+
     private final Values values;
-    /** Open addressing: each slot holds a hash in its upper half and the value's number plus one in its lower. */
-    private long[] slots;
+
+    /** Open addressing: each slot holds a value's number plus one. */
+    private int[] slots;
+
+    /** By number: the long itself, a string of under eight bytes with its length, or else a negative hash. */
+    private long[] keys;
+
+    private int shift;
 
     public DistinctValues(Values empty, int expected) {
         values = empty;
-        slots = new long[Integer.highestOneBit(Math.max(8, expected)) * 4];
+        slots = new int[Integer.highestOneBit(Math.max(8, expected)) * 8];
+        keys = new long[slots.length / 4];
+        shift = Long.numberOfLeadingZeros(slots.length - 1);
     }
 
     public Values values() {
@@ -25,75 +34,78 @@ public final class DistinctValues {
     }
 
     private int number(long value) {
-        Longs known = (Longs) values;
-        int hash = (int) (((value ^ (value >>> 32)) * MIX) >>> 32);
-        int mask = slots.length - 1;
-        for (int at = hash & mask; ; at = (at + 1) & mask) {
-            long slot = slots[at];
-            if (slot == 0) {
-                known.add(value);
-                return claim(at, hash);
-            }
-            if (known.get((int) slot - 1) == value) {
-                return (int) slot - 1;
+        int at = home(value);
+        for (; slots[at] != 0; at = (at + 1) & (slots.length - 1)) {
+            if (keys[slots[at] - 1] == value) {
+                return slots[at] - 1;
             }
         }
+        ((Longs) values).add(value);
+        return claim(at, value);
     }
 
     /** The array must have {@link ByteSink#SLACK}. */
     public int number(byte[] array, int start, int length) {
-        Bytes known = (Bytes) values;
-        long mixed = length;
-        int end = start + length;
-        int next = start;
-        for (; next + 8 <= end; next += 8) {
-            mixed = Long.rotateLeft((mixed ^ ByteSink.getLong(array, next)) * MIX, 29);
-        }
-        long tail = ByteSink.getLong(array, next) & ((1L << (8 * (end - next))) - 1);
-        mixed = (mixed * 31 + tail) * MIX;
-        int hash = (int) (((mixed ^ (mixed >>> 32)) * MIX) >>> 32);
-        int mask = slots.length - 1;
-        for (int at = hash & mask; ; at = (at + 1) & mask) {
-            long slot = slots[at];
-            if (slot == 0) {
-                known.addPadded(array, start, length);
-                return claim(at, hash);
-            }
-            int number = (int) slot - 1;
-            if ((int) (slot >>> 32) == hash
-                    && known.length(number) == length
-                    && same(known.array(), known.start(number), array, start, length)) {
+        long key = length < 8
+                ? (ByteSink.getLong(array, start) & ((1L << (8 * length)) - 1)) | (long) length << 56
+                : hash(array, start, length);
+        int at = home(key);
+        for (; slots[at] != 0; at = (at + 1) & (slots.length - 1)) {
+            int number = slots[at] - 1;
+            if (keys[number] == key && (length < 8 || same(number, array, start, length))) {
                 return number;
             }
         }
+        ((Bytes) values).addPadded(array, start, length);
+        return claim(at, key);
     }
 
-    private static boolean same(byte[] a, int aStart, byte[] b, int bStart, int length) {
-        return length < 8
-                ? ((ByteSink.getLong(a, aStart) ^ ByteSink.getLong(b, bStart)) & ((1L << (8 * length)) - 1)) == 0
-                : Arrays.equals(a, aStart, aStart + length, b, bStart, bStart + length);
+    private int home(long key) {
+        return (int) (((key ^ (key >>> 32)) * MIX) >>> shift);
     }
 
-    private int claim(int at, int hash) {
-        slots[at] = (long) hash << 32 | values.count;
-        if (2 * values.count > slots.length) {
+    private static long hash(byte[] array, int start, int length) {
+        int last = start + length - 8;
+        long mixed = length;
+        for (int at = start; at < last; at += 8) {
+            mixed = Long.rotateLeft((mixed ^ ByteSink.getLong(array, at)) * MIX, 29);
+        }
+        return Long.rotateLeft((mixed ^ ByteSink.getLong(array, last)) * MIX, 29) | Long.MIN_VALUE;
+    }
+
+    private boolean same(int number, byte[] array, int start, int length) {
+        Bytes known = (Bytes) values;
+        if (known.length(number) != length) {
+            return false;
+        }
+        int own = known.start(number);
+        long different =
+                ByteSink.getLong(known.array(), own + length - 8) ^ ByteSink.getLong(array, start + length - 8);
+        for (int i = 0; i < length - 8; i += 8) {
+            different |= ByteSink.getLong(known.array(), own + i) ^ ByteSink.getLong(array, start + i);
+        }
+        return different == 0;
+    }
+
+    private int claim(int at, long key) {
+        keys[values.count - 1] = key;
+        slots[at] = values.count;
+        if (values.count == keys.length) {
             grow();
         }
         return values.count - 1;
     }
 
     private void grow() {
-        long[] old = slots;
-        slots = new long[4 * old.length];
-        int mask = slots.length - 1;
-        for (long slot : old) {
-            if (slot != 0) {
-                int at = (int) (slot >>> 32) & mask;
-                while (slots[at] != 0) {
-                    at = (at + 1) & mask;
-                }
-                slots[at] = slot;
+        slots = new int[4 * slots.length];
+        shift -= 2;
+        keys = Arrays.copyOf(keys, slots.length / 4);
+        for (int number = 0; number < values.count; number++) {
+            int at = home(keys[number]);
+            while (slots[at] != 0) {
+                at = (at + 1) & (slots.length - 1);
             }
+            slots[at] = number + 1;
         }
     }
 }

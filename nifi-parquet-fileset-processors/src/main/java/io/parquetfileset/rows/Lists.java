@@ -17,6 +17,11 @@ public final class Lists extends Values {
         return elements;
     }
 
+    /** List {@code i} lies between entries {@code i} and {@code i + 1}. */
+    public int[] offsets() {
+        return offsets;
+    }
+
     public int start(int index) {
         return offsets[index];
     }

@@ -13,6 +13,11 @@ public final class Longs extends Values {
         array = new long[capacity];
     }
 
+    public Longs(long[] array, int count) {
+        this.array = array;
+        this.count = count;
+    }
+
     public long get(int index) {
         return array[index];
     }
@@ -35,6 +40,21 @@ public final class Longs extends Values {
             array = Arrays.copyOf(array, Math.max(count, 2 * array.length));
         }
         return array;
+    }
+
+    @Override
+    public void addAll(Vector from, int first, int end) {
+        long[] source = ((Longs) from.values()).array;
+        int[] positions = from.positions();
+        int shift = count - first;
+        long[] into = extend(end - first);
+        if (positions == null) {
+            System.arraycopy(source, first, into, first + shift, end - first);
+            return;
+        }
+        for (int row = first; row < end; row++) {
+            into[row + shift] = source[positions[row]];
+        }
     }
 
     @Override

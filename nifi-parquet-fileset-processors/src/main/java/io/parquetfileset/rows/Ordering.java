@@ -36,8 +36,44 @@ public interface Ordering {
                 : value -> value;
     }
 
+    /** The positions of the least and the greatest value of a vector that has rows and no nulls. */
+    static int[] extremes(ColumnType type, Vector vector) {
+        int least = vector.position(0);
+        int greatest = least;
+        if (vector.values() instanceof Longs longs) {
+            LongUnaryOperator rank = rank(type);
+            long low = rank.applyAsLong(longs.get(least));
+            long high = low;
+            for (int row = 1; row < vector.size(); row++) {
+                long value = rank.applyAsLong(longs.get(vector.position(row)));
+                if (value < low) {
+                    low = value;
+                    least = vector.position(row);
+                } else if (value > high) {
+                    high = value;
+                    greatest = vector.position(row);
+                }
+            }
+            return new int[] {least, greatest};
+        }
+        Ordering ordering = of(type);
+        Values values = vector.values();
+        for (int row = 1; row < vector.size(); row++) {
+            int at = vector.position(row);
+            if (ordering.compare(values, at, values, greatest) > 0) {
+                greatest = at;
+            } else if (ordering.compare(values, at, values, least) < 0) {
+                least = at;
+            }
+        }
+        return new int[] {least, greatest};
+    }
+
     /** Big-endian two's complement, of any two lengths. */
     private static int compareSigned(Bytes a, int i, Bytes b, int j) {
+        if (a.length(i) == b.length(j) && a.length(i) > 0 && (a.array()[a.start(i)] ^ b.array()[b.start(j)]) >= 0) {
+            return a.compare(i, b, j);
+        }
         int length = Math.max(a.length(i), b.length(j));
         for (int fromEnd = length; fromEnd > 0; fromEnd--) {
             byte x = signExtended(a, i, fromEnd);

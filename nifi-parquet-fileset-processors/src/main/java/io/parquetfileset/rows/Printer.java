@@ -20,6 +20,29 @@ import org.jspecify.annotations.Nullable;
 public interface Printer {
     void print(Values values, int at, ByteSink out);
 
+    /** A printer for just these values, which prints the entries of a dictionary among them only once. */
+    default Printer on(Values values) {
+        if (!values.shared()) {
+            return this;
+        }
+        return new Printed(values.derive(this, Bytes.class, dictionary -> {
+            Bytes text = new Bytes(dictionary.count(), (int) Math.min(1 << 26, dictionary.weight()));
+            for (int at = 0; at < dictionary.count(); at++) {
+                print(dictionary, at, text.sink());
+                text.endValue();
+            }
+            return text;
+        }));
+    }
+
+    /** Has the text of every value ready. */
+    record Printed(Bytes text) implements Printer {
+        @Override
+        public void print(Values values, int at, ByteSink out) {
+            text.copyTo(at, out);
+        }
+    }
+
     default String text(Values values, int at) {
         ByteSink out = new ByteSink(32);
         print(values, at, out);
@@ -92,7 +115,9 @@ public interface Printer {
     }
 
     private static void timestamp(long seconds, int nanos, @Nullable ZoneRules rules, ByteSink out) {
-        ZoneOffset offset = rules == null ? ZoneOffset.UTC : rules.getOffset(Instant.ofEpochSecond(seconds));
+        ZoneOffset offset = rules == null
+                ? ZoneOffset.UTC
+                : rules.getOffset(rules.isFixedOffset() ? Instant.EPOCH : Instant.ofEpochSecond(seconds));
         long local = seconds + offset.getTotalSeconds();
         Digits.date(Math.floorDiv(local, 86_400), out);
         out.put('T');

@@ -84,5 +84,14 @@ public abstract sealed class Values permits Longs, Bytes, Lists, Structs {
         }
     }
 
+    /** Of scalars: appends some rows, none of them null, from a vector of the same representation. */
+    public void addAll(Vector from, int first, int end) {
+        throw new UnsupportedOperationException("Only scalars are copied in bulk");
+    }
+
+    public final void clear() {
+        truncate(0);
+    }
+
     abstract void truncate(int newCount);
 }

@@ -23,8 +23,8 @@ public final class Inspector {
     private final AtomicLong room = new AtomicLong(Runtime.getRuntime().maxMemory() / 10);
     private volatile StructType lastSchema = StructType.EMPTY;
 
-    public Inspector(ReadOptions options) {
-        footers = new FooterReader(options);
+    Inspector(ReadOptions options, boolean statistics) {
+        footers = new FooterReader(options, statistics);
     }
 
     public List<Inspected> inspect(List<DataFile> files, int threads, StopSignal stop) throws IOException {

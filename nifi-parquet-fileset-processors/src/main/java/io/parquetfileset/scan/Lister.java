@@ -105,7 +105,7 @@ public final class Lister {
 
     /** Which bucket a value is in, and whether 9 is less than 10, depend on types that only a file can tell. */
     private static boolean learnTypes(@Nullable DataFile sample, Query query, Map<String, ColumnType> types) {
-        Inspected file = sample == null ? null : new Inspector(query.options()).inspect(sample);
+        Inspected file = sample == null ? null : new Inspector(query.options(), false).inspect(sample);
         if (file == null || file.rows() == 0) {
             return false;
         }

@@ -1,5 +1,7 @@
 package io.parquetfileset.scan;
 
+import static java.util.Objects.requireNonNull;
+
 import io.parquetfileset.parquet.Footer;
 import io.parquetfileset.parquet.FooterReader;
 import io.parquetfileset.parquet.ParquetInput;
@@ -24,16 +26,17 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Decodes and prepares the row groups of some parts on workers, and hands the results to one thread in order. Each job
- * runs ahead only as far as its small queue allows; while it waits, the job in front borrows its core.
+ * runs ahead only as far as its small queue allows; while it waits, the job in front borrows its core. When its
+ * last jobs are under way, the cores that fall idle start on the pipeline that follows.
  */
-final class Pipeline<T> implements AutoCloseable {
+final class Pipeline implements AutoCloseable {
     private static final long JOB_BYTES = 512 << 10;
     private static final long QUEUE_WEIGHT = 32 << 20;
     /** A generous guess at what a value weighs once it is text or an object. */
     private static final int PREPARED_VALUE = 48;
 
     /** What was made of a batch; asking for it throws the part's fault, if it had one. */
-    record Piece<T>(Part part, int rows, long weight, FutureTask<T> prepared) {}
+    record Piece(Part part, int rows, long weight, FutureTask<Object> prepared) {}
 
     private record Group(Part part, int index) {
         Footer.Group sizes() {
@@ -42,7 +45,7 @@ final class Pipeline<T> implements AutoCloseable {
     }
 
     private final Plan plan;
-    private final Function<Batch, T> prepare;
+
     private final LongAdder bytesRead;
     private final StopSignal stop;
     private final Deque<Group> groups = new ArrayDeque<>();
@@ -50,21 +53,17 @@ final class Pipeline<T> implements AutoCloseable {
     private final AtomicInteger busy = new AtomicInteger();
     private final IdentityHashMap<Inspected, Footer> sharedFooters = new IdentityHashMap<>();
     private volatile boolean closed;
-    private int window;
+    private int lastOffered;
+    private int window = Integer.MAX_VALUE / 2;
 
-    /** With {@code slowStart}, reading ahead begins only after the first jobs gave nothing worth stopping for. */
-    Pipeline(
-            Plan plan,
-            List<Part> parts,
-            Function<Batch, T> prepare,
-            LongAdder bytesRead,
-            boolean slowStart,
-            StopSignal stop) {
+    /** Unknown while this pipeline runs ahead of its turn. */
+    private volatile @Nullable Function<Batch, ?> prepare;
+
+    Pipeline(Plan plan, List<Part> parts, LongAdder bytesRead, StopSignal stop) {
         this.plan = plan;
-        this.prepare = prepare;
         this.bytesRead = bytesRead;
         this.stop = stop;
-        window = slowStart ? 1 : Integer.MAX_VALUE / 2;
+
         for (Part part : parts) {
             for (int i = part.firstGroup(); i < part.endGroup(); i++) {
                 if (part.inspected().groups().get(i).rows() > 0) {
@@ -74,10 +73,21 @@ final class Pipeline<T> implements AutoCloseable {
         }
     }
 
+    /** With {@code slowStart}, reading ahead begins only after the first jobs gave nothing worth stopping for. */
+    void start(Function<Batch, ?> preparation, boolean slowStart) {
+        prepare = preparation;
+        window = slowStart ? 1 : window;
+    }
+
+    /** Once all its jobs have started, and a core would soon be idle, {@code following} is told how many are left. */
     @Nullable
-    Piece<T> next() throws IOException {
-        for (launch(); !jobs.isEmpty(); launch()) {
-            Piece<T> piece = jobs.getFirst().take();
+    Piece next(Workers.Action<Integer> following) throws IOException {
+        for (launch(0); !jobs.isEmpty(); launch(0)) {
+            if (groups.isEmpty() && jobs.size() <= plan.query().threads() && jobs.size() != lastOffered) {
+                lastOffered = jobs.size();
+                following.run(jobs.size());
+            }
+            Piece piece = jobs.getFirst().take();
             if (piece != null) {
                 return piece;
             }
@@ -87,12 +97,13 @@ final class Pipeline<T> implements AutoCloseable {
         return null;
     }
 
-    private void launch() throws IOException {
+    /** Starts as many jobs as are worth having beside {@code others}, which belong to the pipeline before this one. */
+    void launch(int others) throws IOException {
         while (!groups.isEmpty()) {
             Group first = groups.getFirst();
             FileSource source = first.part().file().source();
             int threads = plan.query().threads();
-            if (jobs.size()
+            if (others + jobs.size()
                     >= Math.min(
                             window,
                             first.sizes().bytes() < FooterReader.SMALL_FILE && source.remote()
@@ -104,7 +115,7 @@ final class Pipeline<T> implements AutoCloseable {
                     Math.max(source.remote() ? 0 : JOB_BYTES, first.sizes().uncompressedBytes());
             long footprint = RowGroupReader.footprint(uncompressed) + Math.min(QUEUE_WEIGHT / 2, 8 * uncompressed);
             // Waiting while holding memory could deadlock two readers.
-            MemoryBudget.Lease lease = jobs.isEmpty()
+            MemoryBudget.Lease lease = others + jobs.size() == 0
                     ? MemoryBudget.DECODING.reserve(footprint)
                     : MemoryBudget.DECODING.tryReserve(footprint);
             if (lease == null) {
@@ -154,9 +165,10 @@ final class Pipeline<T> implements AutoCloseable {
     private final class Job implements Runnable {
         private final List<Group> work;
         private final MemoryBudget.Lease lease;
-        private final Deque<Piece<T>> queue = new ArrayDeque<>();
+        private final Deque<Piece> queue = new ArrayDeque<>();
         private long queued;
         private boolean finished;
+        private boolean ended;
 
         Job(List<Group> work, MemoryBudget.Lease lease) {
             this.work = work;
@@ -172,11 +184,11 @@ final class Pipeline<T> implements AutoCloseable {
                         read(group);
                     } catch (Throwable fault) {
                         // Whatever went wrong, the consumer must hear of it, or it would take the rows for complete.
-                        FutureTask<T> failed = new FutureTask<>(() -> {
+                        FutureTask<Object> failed = new FutureTask<>(() -> {
                             throw fault;
                         });
                         failed.run();
-                        add(new Piece<>(group.part(), 0, 0, failed));
+                        add(new Piece(group.part(), 0, 0, failed));
                     }
                 }
                 synchronized (this) {
@@ -196,19 +208,12 @@ final class Pipeline<T> implements AutoCloseable {
                         ? null
                         : new GroupSource(plan.schema(), file, footer(file, input), group.index(), input, () -> closed);
                 while (source != null && source.next() instanceof Batch batch) {
-                    FutureTask<T> prepared = new FutureTask<>(() -> prepare.apply(batch));
-                    if (work.size() == 1
-                            && group.sizes().rows() > 4L * batch.size()
-                            && busy.get() < plan.query().threads()) {
-                        busy.incrementAndGet();
-                        Workers.execute(() -> {
-                            prepared.run();
-                            busy.decrementAndGet();
-                        });
-                    } else {
-                        prepared.run();
+                    FutureTask<Object> prepared =
+                            new FutureTask<>(() -> requireNonNull(prepare).apply(batch));
+                    if (prepare != null) {
+                        prepare(prepared, work.size() == 1 && group.sizes().rows() > 4L * batch.size());
                     }
-                    add(new Piece<>(
+                    add(new Piece(
                             group.part(),
                             batch.size(),
                             batch.weight() + (long) PREPARED_VALUE * batch.size() * batch.columns().length,
@@ -218,7 +223,19 @@ final class Pipeline<T> implements AutoCloseable {
             }
         }
 
-        private synchronized void add(Piece<T> piece) {
+        private void prepare(FutureTask<Object> task, boolean worthSharing) {
+            if (worthSharing && busy.get() < plan.query().threads()) {
+                busy.incrementAndGet();
+                Workers.execute(() -> {
+                    task.run();
+                    busy.decrementAndGet();
+                });
+            } else {
+                task.run();
+            }
+        }
+
+        private synchronized void add(Piece piece) {
             queue.add(piece);
             queued += piece.weight();
             // Small jobs wake the consumer once, when they end.
@@ -241,8 +258,6 @@ final class Pipeline<T> implements AutoCloseable {
             }
         }
 
-        private boolean ended;
-
         private synchronized void end() {
             ended = true;
             notifyAll();
@@ -253,7 +268,7 @@ final class Pipeline<T> implements AutoCloseable {
         }
 
         /** The next piece, or null once the job is done. */
-        private synchronized @Nullable Piece<T> take() throws IOException {
+        private synchronized @Nullable Piece take() throws IOException {
             stop.check();
             while (queue.isEmpty() && !ended) {
                 try {
@@ -264,7 +279,7 @@ final class Pipeline<T> implements AutoCloseable {
                 }
                 stop.check();
             }
-            Piece<T> piece = queue.poll();
+            Piece piece = queue.poll();
             if (piece == null && !finished) {
                 throw new IOException("A worker ran out of memory");
             }

@@ -36,11 +36,13 @@ public final class Plan {
         this.fixed = fixed;
         ReadOptions options = query.options();
         // A table says which bytes are text, and the others are cast back.
-        inspector = new Inspector(new ReadOptions(
-                options.int96AsTimestamp(),
-                options.oldDataFormat(),
-                fixed || options.binaryAsString(),
-                options.zone()));
+        inspector = new Inspector(
+                new ReadOptions(
+                        options.int96AsTimestamp(),
+                        options.oldDataFormat(),
+                        fixed || options.binaryAsString(),
+                        options.zone()),
+                !query.filter().keepsAll());
         files = inspector.inspect(listing.files(), query.threads(), stop);
         schema = new RunSchema(files, listing.pathTypes(), known, fixed, query);
         cut(coverage);

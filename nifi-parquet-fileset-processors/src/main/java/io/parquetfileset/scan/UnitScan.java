@@ -9,6 +9,9 @@ import io.parquetfileset.storage.Workers;
 import java.io.IOException;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -26,6 +29,10 @@ public final class UnitScan implements Rows {
         }
     }
 
+    /** How long a unit that was started ahead of its turn may hold its memory for a turn that does not come. */
+    private static final Executor WHEN_TOO_LATE =
+            CompletableFuture.delayedExecutor(500, TimeUnit.MILLISECONDS, Workers::execute);
+
     private final Plan plan;
     private final List<Part> parts;
     private final long rowLimit;
@@ -34,6 +41,8 @@ public final class UnitScan implements Rows {
     private final LongAdder bytesRead = new LongAdder();
     private @Nullable Part current;
     private long rows;
+    private @Nullable UnitScan following;
+    private @Nullable Pipeline early;
 
     public UnitScan(Plan plan, List<Part> parts, long rowLimit, StopSignal stop) {
         this.plan = plan;
@@ -63,6 +72,39 @@ public final class UnitScan implements Rows {
 
     public long bytesRead() {
         return bytesRead.sum();
+    }
+
+    /** Lets the cores that the end of this unit leaves idle start on the one that is read next. */
+    public void followedBy(UnitScan next) {
+        following = next;
+    }
+
+    private void startFollowing(int runningJobs) throws IOException {
+        if (following != null) {
+            following.startEarly(runningJobs);
+        }
+    }
+
+    private synchronized void startEarly(int runningJobs) throws IOException {
+        early = early != null ? early : pipeline();
+        early.launch(runningJobs);
+    }
+
+    private synchronized @Nullable Pipeline takeEarly() {
+        Pipeline taken = early;
+        early = null;
+        return taken;
+    }
+
+    private void dropEarly() {
+        if (takeEarly() instanceof Pipeline unwanted) {
+            unwanted.close();
+        }
+    }
+
+    private Pipeline pipeline() {
+        return new Pipeline(
+                plan, parts.stream().filter(part -> !failures.containsKey(part)).toList(), bytesRead, stop);
     }
 
     /** Why the part failed, or null. */
@@ -124,18 +166,14 @@ public final class UnitScan implements Rows {
     private <T> Cursor<T> open(Function<Batch, T> prepare, boolean slowStart) {
         rows = 0;
         current = null;
-        Pipeline<T> pipeline = new Pipeline<>(
-                plan,
-                parts.stream().filter(part -> !failures.containsKey(part)).toList(),
-                prepare,
-                bytesRead,
-                slowStart,
-                stop);
+        Pipeline pipeline = takeEarly() instanceof Pipeline started ? started : pipeline();
+        pipeline.start(prepare, slowStart);
         return new Cursor<>() {
             @Override
+            @SuppressWarnings("unchecked") // It is what prepare made.
             public @Nullable T next() throws IOException {
-                while (pipeline.next() instanceof Pipeline.Piece<T> piece) {
-                    T prepared = failures.containsKey(piece.part()) ? null : result(piece);
+                while (pipeline.next(UnitScan.this::startFollowing) instanceof Pipeline.Piece piece) {
+                    T prepared = failures.containsKey(piece.part()) ? null : (T) result(piece);
                     if (prepared != null) {
                         return prepared;
                     }
@@ -146,15 +184,18 @@ public final class UnitScan implements Rows {
             @Override
             public void close() {
                 pipeline.close();
+                if (following != null) {
+                    WHEN_TOO_LATE.execute(following::dropEarly);
+                }
             }
         };
     }
 
     @SuppressWarnings("ReferenceEquality") // Parts are told apart by identity, which spares comparing their schemas.
-    private <T> @Nullable T result(Pipeline.Piece<T> piece) {
+    private @Nullable Object result(Pipeline.Piece piece) {
         try {
             piece.prepared().run();
-            T prepared = Workers.result(piece.prepared());
+            Object prepared = Workers.result(piece.prepared());
             current = piece.part();
             rows += piece.rows();
             return prepared;

@@ -104,7 +104,7 @@ record HadoopStorage(Location location, Access access, HadoopConnector connector
         } catch (FileNotFoundException e) {
             throw new NoSuchFileException(describe(path));
         } catch (IOException | RuntimeException e) {
-            throw AbfsCalls.isChange(e) ? FileSource.changed() : access.explain(describe(path), e, connector.remedy());
+            throw access.explain(describe(path), e, connector.remedy());
         }
     }
 
@@ -172,10 +172,20 @@ record HadoopStorage(Location location, Access access, HadoopConnector connector
             return new RangeReader() {
                 @Override
                 public void read(long position, byte[] into, int offset, int length) throws IOException {
-                    call(path, lease, unused -> {
-                        in.readFully(position, into, offset, length);
-                        return in;
+                    boolean same = call(path, lease, unused -> {
+                        try {
+                            in.readFully(position, into, offset, length);
+                            return true;
+                        } catch (IOException e) {
+                            if (AbfsCalls.isChange(e)) {
+                                return false;
+                            }
+                            throw e;
+                        }
                     });
+                    if (!same) {
+                        throw stat(path) == null ? new NoSuchFileException(describe(path)) : FileSource.changed();
+                    }
                 }
 
                 @Override

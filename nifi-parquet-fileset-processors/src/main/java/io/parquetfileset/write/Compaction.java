@@ -28,6 +28,7 @@ import io.parquetfileset.storage.Workers;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -39,6 +40,7 @@ import java.util.concurrent.CancellationException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -65,13 +67,18 @@ public final class Compaction {
     private record Kind(
             @Nullable String load, @Nullable String name, String pathFacts, List<String> storedPathColumns) {}
 
+    /** Small folders spend their time waiting for the store, so several are merged at once. */
+    private static final int ROUND_FOLDERS = 32;
+
+    private static final long ROUND_BYTES = 4 << 20;
+
     private final Storage storage;
     private final Ledger ledger;
     private final WriteOptions options;
     private final int threads;
     private final Path spillDirectory;
     private final StopSignal stop;
-    private final FooterReader footers = new FooterReader(ReadOptions.DEFAULT);
+    private final FooterReader footers = new FooterReader(ReadOptions.DEFAULT, false);
 
     public Compaction(
             Storage storage, Ledger ledger, WriteOptions options, int threads, Path spillDirectory, StopSignal stop) {
@@ -105,27 +112,57 @@ public final class Compaction {
 
     public Result compact(List<DataFile> files) throws IOException {
         Result result = Result.NONE;
-        List<String> errors = new ArrayList<>();
+
         // A commit that is finished only after its file was merged would bring that file back.
         ledger.recover(List.of(), true, threads);
         Map<String, List<DataFile>> byFolder = files.stream()
                 .filter(file -> file.entry().size() > 0)
                 .collect(Collectors.groupingBy(
                         file -> Entry.parentOf(file.entry().path()), TreeMap::new, Collectors.toList()));
-        for (Map.Entry<String, List<DataFile>> folder : byFolder.entrySet()) {
-            if (folder.getValue().stream().filter(this::small).count() < 2) {
-                continue;
+        byFolder.values().removeIf(listed -> listed.stream().filter(this::small).count() < 2);
+        List<List<DataFile>> round = new ArrayList<>();
+        long roundBytes = 0;
+        for (List<DataFile> folder : byFolder.values()) {
+            long bytes = folder.stream().mapToLong(file -> file.entry().size()).sum();
+            if (round.size() == ROUND_FOLDERS || (!round.isEmpty() && roundBytes + bytes > ROUND_BYTES)) {
+                result = result.plus(compactTogether(round));
+                round.clear();
+                roundBytes = 0;
             }
-            try (FolderLock unused = new FolderLock(storage, stop)) {
-                result = result.plus(compact(folder.getKey(), folder.getValue()));
-            } catch (UnfinishedCommitException | CancellationException e) {
-                throw e;
-            } catch (IOException | RuntimeException e) {
-                errors.add("Folder [%s] was left as it is. %s"
-                        .formatted(storage.describe(folder.getKey()), FileSetException.explain(e)));
-            }
+            round.add(folder);
+            roundBytes += bytes;
         }
-        return result.plus(new Result(0, 0, 0, 0, errors));
+        return round.isEmpty() ? result : result.plus(compactTogether(round));
+    }
+
+    private Result compactTogether(List<List<DataFile>> folders) throws IOException {
+        Result[] results = new Result[folders.size()];
+        try (FolderLock unused = new FolderLock(storage, stop)) {
+            // Since the listing, a load or another compaction may have replaced files.
+            ledger.recover(List.of(), true, threads);
+            Workers.forEach(
+                    IntStream.range(0, results.length).boxed().toList(),
+                    storage.parallelism(threads),
+                    i -> results[i] = attempt(folders.get(i)));
+        }
+        return Arrays.stream(results).reduce(Result.NONE, Result::plus);
+    }
+
+    private Result attempt(List<DataFile> listed) throws IOException {
+        String folder = Entry.parentOf(listed.getFirst().entry().path());
+        try {
+            return compact(folder, listed);
+        } catch (UnfinishedCommitException | CancellationException e) {
+            throw e;
+        } catch (IOException | RuntimeException e) {
+            return new Result(
+                    0,
+                    0,
+                    0,
+                    0,
+                    List.of("Folder [%s] was left as it is. %s"
+                            .formatted(storage.describe(folder), FileSetException.explain(e))));
+        }
     }
 
     private boolean small(DataFile file) {
@@ -133,8 +170,6 @@ public final class Compaction {
     }
 
     private Result compact(String folder, List<DataFile> listed) throws IOException {
-        // Since the listing, a load or another compaction may have replaced files.
-        ledger.recover(List.of(), true, threads);
         Set<Entry> present = new HashSet<>(storage.listIfPresent(folder));
         Map<Kind, List<DataFile>> kinds = new ConcurrentHashMap<>();
         Workers.forEach(

@@ -30,7 +30,7 @@ final class FileStager {
     /** {@code file} is empty for generated names; {@code taken} if that name is known not to be free. */
     record Destination(String folder, String file, boolean taken) {}
 
-    private record Encoded(RowBuffer.Block block, List<EncodedGroup> groups) {}
+    private record Encoded(RowBuffer.Share share, List<EncodedGroup> groups) {}
 
     private final FileLayout layout;
     private final Commit commit;
@@ -66,7 +66,7 @@ final class FileStager {
     void stage(RowBuffer buffer, int threads, int parallelism) throws IOException {
         try (InOrder<List<Encoded>> encoding = new InOrder<>(threads + 1, this::append)) {
             buffer.drain(stop, (parcel, last) -> {
-                parcel.blocks().forEach(block -> partitions.set(block.partition()));
+                parcel.shares().forEach(share -> partitions.set(share.partition()));
                 MemoryBudget.Lease lease = MemoryBudget.ENCODING.reserve(2 * parcel.weight());
                 Callable<List<Encoded>> task = () -> encode(parcel, parallelism);
                 if (last) {
@@ -85,36 +85,35 @@ final class FileStager {
     /** Writes the partitions that are whole in the parcel, and returns the pieces of the others. */
     private List<Encoded> encode(RowBuffer.Parcel parcel, int parallelism) throws IOException {
         List<Encoded> pieces = new ArrayList<>();
-        List<RowBuffer.Block> whole = new ArrayList<>();
-        for (RowBuffer.Block block : parcel.blocks()) {
-            if (block.first() && block.last()) {
-                whole.add(block);
+        List<RowBuffer.Share> whole = new ArrayList<>();
+        for (RowBuffer.Share share : parcel.shares()) {
+            if (share.first() && share.last()) {
+                whole.add(share);
             } else {
-                pieces.add(new Encoded(block, encode(parcel, block)));
+                pieces.add(new Encoded(share, encode(share)));
             }
         }
-        Workers.forEach(whole, parallelism, block -> {
-            try (PartitionFiles small = new PartitionFiles(block.partition())) {
-                small.write(encode(parcel, block));
+        Workers.forEach(whole, parallelism, share -> {
+            try (PartitionFiles small = new PartitionFiles(share.partition())) {
+                small.write(encode(share));
                 small.finish();
             }
         });
         return pieces;
     }
 
-    private List<EncodedGroup> encode(RowBuffer.Parcel parcel, RowBuffer.Block block) throws IOException {
+    private List<EncodedGroup> encode(RowBuffer.Share share) throws IOException {
         stop.check();
-        return EncodedGroup.encode(
-                layout, List.of(RowCodec.read(layout.schema(), parcel.data().array(), block.start(), block.rows())));
+        return EncodedGroup.encode(layout, List.of(BlockReader.read(layout.schema(), share.blocks())));
     }
 
     private void append(List<Encoded> pieces) throws IOException {
         for (Encoded piece : pieces) {
-            if (piece.block().first()) {
-                large = new PartitionFiles(piece.block().partition());
+            if (piece.share().first()) {
+                large = new PartitionFiles(piece.share().partition());
             }
             requireNonNull(large).write(piece.groups());
-            if (piece.block().last()) {
+            if (piece.share().last()) {
                 large.finish();
             }
         }

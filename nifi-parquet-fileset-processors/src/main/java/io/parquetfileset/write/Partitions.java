@@ -11,6 +11,8 @@ import io.parquetfileset.rows.ByteSink;
 import io.parquetfileset.rows.Bytes;
 import io.parquetfileset.rows.DistinctValues;
 import io.parquetfileset.rows.UnfitException;
+import io.parquetfileset.rows.Values;
+import io.parquetfileset.rows.Vector;
 import io.parquetfileset.schema.FileSetException;
 import io.parquetfileset.storage.Entry;
 import io.parquetfileset.storage.StopSignal;
@@ -28,6 +30,7 @@ import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** The partitions that a commit has rows for, numbered in order of first sight, and what they already hold. */
 final class Partitions {
@@ -57,13 +60,19 @@ final class Partitions {
     private final Storage storage;
     private final WriteSettings settings;
     private final StopSignal stop;
-    private final FooterReader footers = new FooterReader(ReadOptions.DEFAULT);
+    private final FooterReader footers = new FooterReader(ReadOptions.DEFAULT, false);
     private final ByteSink key = new ByteSink(64);
     private DistinctValues keys = new DistinctValues(new Bytes(16, 256), 16);
     private int[] partitionOfKey = new int[16];
     private final Map<PathRenderer.Place, Integer> numbers = new HashMap<>();
     private final List<PathRenderer.Place> places = new ArrayList<>();
     private final Map<Integer, List<Entry>> existing = new ConcurrentHashMap<>();
+    private final int onlyColumn;
+
+    /** Where that column comes with a dictionary: the partition of null and of each entry, plus one, once it is known. */
+    private int[] partitionOfEntry = new int[0];
+
+    private @Nullable Values dictionary;
     private int inspected;
 
     Partitions(PathRenderer renderer, Storage storage, WriteSettings settings, StopSignal stop) {
@@ -71,6 +80,7 @@ final class Partitions {
         this.storage = storage;
         this.settings = settings;
         this.stop = stop;
+        onlyColumn = renderer.onlyColumn();
     }
 
     PathRenderer.Place place(int partition) {
@@ -89,9 +99,16 @@ final class Partitions {
         if (keys.values().count() > 2 * LIMIT) {
             keys = new DistinctValues(new Bytes(16, 256), 16);
         }
+        Vector entries =
+                onlyColumn >= 0 && batch.column(onlyColumn).values().shared() ? batch.column(onlyColumn) : null;
+        if (entries != null && entries.values() != dictionary) {
+            dictionary = entries.values();
+            partitionOfEntry = new int[dictionary.count() + 1];
+        }
         for (int row = 0; row < assigned.length; row++) {
             try {
-                assigned[row] = partition(batch, row);
+                assigned[row] =
+                        entries == null ? partition(batch, row) : partition(batch, row, entries.position(row) + 1);
             } catch (UnfitException e) {
                 assigned[row] = NONE;
                 rejection.reject(row, e);
@@ -101,6 +118,13 @@ final class Partitions {
             applyMode(assigned);
         }
         return assigned;
+    }
+
+    private int partition(Batch batch, int row, int entry) {
+        if (partitionOfEntry[entry] == 0) {
+            partitionOfEntry[entry] = partition(batch, row) + 1;
+        }
+        return partitionOfEntry[entry] - 1;
     }
 
     private int partition(Batch batch, int row) {

@@ -2,14 +2,17 @@ package io.parquetfileset.write;
 
 import io.parquetfileset.parquet.FileLayout;
 import io.parquetfileset.pattern.PathRenderer;
+import io.parquetfileset.rows.UnfitException;
 import io.parquetfileset.schema.ColumnType.NullType;
 import io.parquetfileset.schema.ColumnType.StructType;
 import io.parquetfileset.schema.Names;
+import io.parquetfileset.storage.InOrder;
 import io.parquetfileset.storage.StopSignal;
 import io.parquetfileset.storage.Storage;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.Arrays;
+import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -105,23 +108,36 @@ final class Pass implements Closeable {
     }
 
     private void readChunks(Input input, StructType before, boolean keep) throws IOException {
-        try (Input.Reader reader = input.open()) {
+        try (Input.Reader reader = input.open();
+                InOrder<RowFitter.Fitted> fitting =
+                        new InOrder<>(settings.threads() + 1, fitted -> add(input, fitted, keep))) {
             StructType incoming = null;
             RowFitter fitter = null;
             long seen = 0;
             for (Input.Chunk chunk = reader.next(); chunk != null; chunk = reader.next()) {
                 stop.check();
                 if (fitter == null || !chunk.schema().equals(incoming)) {
+                    fitting.finish();
                     incoming = chunk.schema();
                     // Outside the first chunk, rows were judged against a narrower schema.
                     StructType grown = grow(before, incoming);
                     spoiled |= seen > 0 && !grown.equals(schema);
                     schema = grown;
-                    fitter = new RowFitter(input, incoming, schema, settings);
+                    fitter = new RowFitter(incoming, schema, settings);
                 }
-                accepted += add(chunk, fitter, seen, keep);
+                RowFitter current = fitter;
+                Input.Chunk rows = chunk;
+                long first = seen;
+                // While a Record Reader parses, workers fit what it has given. Vectors and small inputs are not worth
+                // handing over.
+                if (chunk instanceof Input.Vectors || seen == 0 || settings.threads() == 1) {
+                    fitting.finishWith(() -> current.fit(rows, first), () -> {});
+                } else {
+                    fitting.submit(() -> current.fit(rows, first), () -> {});
+                }
                 seen += chunk.size();
             }
+            fitting.finish();
         }
     }
 
@@ -140,16 +156,18 @@ final class Pass implements Closeable {
         return grown;
     }
 
-    private int add(Input.Chunk chunk, RowFitter fitter, long seen, boolean keep) throws IOException {
+    private void add(Input input, RowFitter.Fitted fitted, boolean keep) throws IOException {
         if (sheet == null || !sheet.schema.equals(schema)) {
             spoiled |= sheet() != null;
             close();
             sheet = new Sheet(schema);
         }
-        RowFitter.Fitted fitted = fitter.fit(chunk, seen);
+        for (Map.Entry<Integer, UnfitException> unfit : fitted.unfit().entrySet()) {
+            fitted.reject(input, unfit.getKey(), unfit.getValue());
+        }
         int[] rows = fitted.rows();
         int[] partitions = sheet.partitions.assign(
-                fitted.batch(), (row, reason) -> fitter.reject(chunk, rows == null ? row : rows[row], seen, reason));
+                fitted.batch(), (row, reason) -> fitted.reject(input, rows == null ? row : rows[row], reason));
         int count = 0;
         for (int partition : partitions) {
             count += partition == Partitions.NONE ? 0 : 1;
@@ -161,7 +179,7 @@ final class Pass implements Closeable {
                 throw new BufferException(e);
             }
         }
-        return count;
+        accepted += count;
     }
 
     @Override

@@ -16,7 +16,9 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.PriorityQueue;
+import java.util.Queue;
 import java.util.concurrent.Callable;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,13 +29,13 @@ final class RowBuffer implements Closeable {
     private static final long RUN_WEIGHT = 16 << 20;
     private static final int MERGE_BYTES = 16 << 20;
     /** Small partitions travel together, so that a worker has enough to do. */
-    private static final int PARCEL_BYTES = 1 << 20;
+    private static final int PARCEL_WEIGHT = 2 << 20;
 
     /** Rows of one partition for one row group; {@code last} if it has no more. */
-    record Block(int partition, int start, int rows, boolean first, boolean last) {}
+    record Share(int partition, List<Block> blocks, boolean first, boolean last) {}
 
-    /** Blocks, their bytes, and about the heap that they take as vectors. */
-    record Parcel(List<Block> blocks, ByteSink data, long weight) {}
+    /** {@code weight} is about the heap that the rows take as vectors. */
+    record Parcel(List<Share> shares, long weight) {}
 
     interface ParcelConsumer {
         void accept(Parcel parcel, boolean last) throws IOException;
@@ -44,10 +46,11 @@ final class RowBuffer implements Closeable {
     private final List<SortedRun> runs = new ArrayList<>();
     private final InOrder<SortedRun> sorting;
     private final List<MemoryBudget.Lease> leases = new ArrayList<>();
+    private final Queue<ByteSink> spare = new ConcurrentLinkedQueue<>();
     private boolean closed;
-    private List<SortedRun.Assigned> waiting = new ArrayList<>();
+    private List<RunSorter.Assigned> waiting = new ArrayList<>();
     private long waitingWeight;
-    private long totalWeight;
+    private boolean empty = true;
     private int sequence;
     private @Nullable SpillFile spill;
 
@@ -58,14 +61,14 @@ final class RowBuffer implements Closeable {
     }
 
     boolean isEmpty() {
-        return totalWeight == 0;
+        return empty;
     }
 
     void add(Batch batch, int[] partitions) throws IOException {
         long weight = batch.weight() + 16L * batch.size() + 64L * batch.columns().length;
-        waiting.add(new SortedRun.Assigned(batch, partitions));
+        waiting.add(new RunSorter.Assigned(batch, partitions));
         waitingWeight += weight;
-        totalWeight += weight;
+        empty = false;
         if (waitingWeight >= RUN_WEIGHT) {
             MemoryBudget.Lease lease = MemoryBudget.ENCODING.reserve(3 * waitingWeight);
             sorting.submit(sortWaiting(), lease::close);
@@ -73,17 +76,17 @@ final class RowBuffer implements Closeable {
     }
 
     private Callable<SortedRun> sortWaiting() {
-        List<SortedRun.Assigned> input = waiting;
+        List<RunSorter.Assigned> input = waiting;
         int number = sequence++;
+        long weight = waitingWeight;
         waiting = new ArrayList<>();
         waitingWeight = 0;
         return () -> {
-            SortedRun run = new SortedRun(input, keys, number);
-            SpillFile file = keepOrSpill(run.heapBytes());
-            if (file != null) {
-                run.spillTo(file);
-            }
-            return run;
+            ByteSink scratch =
+                    spare.poll() instanceof ByteSink used ? used : new ByteSink((int) Math.min(weight, RUN_WEIGHT));
+            ByteSink entries = new RunSorter(input, keys).entries(scratch);
+            spare.add(scratch);
+            return new SortedRun(entries, number, keepOrSpill(entries.size()));
         };
     }
 
@@ -107,8 +110,7 @@ final class RowBuffer implements Closeable {
     void drain(StopSignal stop, ParcelConsumer consumer) throws IOException {
         sorting.finishWith(sortWaiting(), () -> {});
         int readAhead = Math.clamp(MERGE_BYTES / runs.size(), 4 << 10, 256 << 10);
-        long total = runs.stream().mapToLong(SortedRun::bytes).sum();
-        double expansion = Math.clamp((double) totalWeight / Math.max(1, total), 1, 12);
+        spare.clear();
         PriorityQueue<SortedRun> merge = new PriorityQueue<>();
         for (SortedRun run : runs) {
             if (run.advance(readAhead)) {
@@ -118,31 +120,26 @@ final class RowBuffer implements Closeable {
         boolean first = true;
         while (!merge.isEmpty()) {
             stop.check();
-            List<Block> blocks = new ArrayList<>();
-            ByteSink data = new ByteSink((int) Math.min(
-                    total,
-                    first
-                            ? PARCEL_BYTES + PARCEL_BYTES / 8
-                            : (long) (EncodedGroup.MAX_WEIGHT / expansion) + (64 << 10)));
-            while (!merge.isEmpty() && data.size() < PARCEL_BYTES && blocks.size() < 256) {
+            List<Share> shares = new ArrayList<>();
+            long weight = 0;
+            while (!merge.isEmpty() && weight < PARCEL_WEIGHT && shares.size() < 256) {
                 int partition = merge.element().partition();
-                int start = data.size();
-                int rows = 0;
-                while (!merge.isEmpty()
-                        && merge.element().partition() == partition
-                        && (data.size() - start) * expansion < EncodedGroup.MAX_WEIGHT) {
+                List<Block> blocks = new ArrayList<>();
+                long limit = weight + EncodedGroup.MAX_WEIGHT;
+                boolean last;
+                do {
                     SortedRun run = merge.remove();
-                    run.copyData(data);
-                    rows += run.rows();
+                    blocks.add(run.take(readAhead));
+                    weight += blocks.getLast().weight();
                     if (run.advance(readAhead)) {
                         merge.add(run);
                     }
-                }
-                boolean last = merge.isEmpty() || merge.element().partition() != partition;
-                blocks.add(new Block(partition, start, rows, first, last));
+                    last = merge.isEmpty() || merge.element().partition() != partition;
+                } while (!last && weight + merge.element().weight() <= limit);
+                shares.add(new Share(partition, blocks, first, last));
                 first = last;
             }
-            consumer.accept(new Parcel(blocks, data, (long) (data.size() * expansion)), merge.isEmpty());
+            consumer.accept(new Parcel(shares, weight), merge.isEmpty());
         }
     }
 

@@ -21,27 +21,47 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Fits the chunks of one input to one target schema, and turns away the rows that do not fit. */
+/** Fits the chunks of one input to one target schema, and sets aside the rows that do not fit. Thread-safe. */
 final class RowFitter {
-    /** {@code rows} has, for each row of the batch, its index in the chunk; null if none was left out. */
-    record Fitted(Batch batch, int @Nullable [] rows) {}
+    /**
+     * @param before the number of the input's rows that precede the chunk
+     * @param rows for each row of the batch, its index in the chunk; null if none was left out
+     * @param unfit why the others were, by their index
+     */
+    record Fitted(
+            Input.Chunk chunk, long before, Batch batch, int @Nullable [] rows, Map<Integer, UnfitException> unfit) {
+        /** Hands a row of the chunk to the input as invalid, or fails the input. */
+        void reject(Input input, int row, UnfitException reason) throws IOException {
+            long number = before + row + 1;
+            if (!input.routesInvalid()) {
+                throw new FileSetException("Record %d is invalid: %s. Mend it, or set Invalid Records to Route."
+                        .formatted(number, reason.getMessage()));
+            }
+            Map<String, @Nullable Object> line = new LinkedHashMap<>();
+            @Nullable Object[] values = chunk.row(row);
+            for (int i = 0; i < values.length; i++) {
+                line.put(i < chunk.schema().size() ? chunk.schema().name(i) : "_extra", values[i]);
+            }
+            line.put("_record_number", number);
+            line.put("_error", reason.getMessage());
+            input.reject(Fitting.text(line));
+        }
+    }
 
-    private final Input input;
     private final StructType from;
     private final StructType to;
     private final ZoneId zone;
-    private final Fitting fitting;
+    private final boolean dropUnknownFields;
     private final int[] sources;
     private final Cast[] casts;
     /** Where text goes into a number column that the pattern did not ask for, 007 must not become 7. */
     private final BitSet textAsNumber = new BitSet();
 
-    RowFitter(Input input, StructType from, StructType to, WriteSettings settings) {
-        this.input = input;
+    RowFitter(StructType from, StructType to, WriteSettings settings) {
         this.from = from;
         this.to = to;
         zone = settings.zone();
-        fitting = new Fitting(zone, settings.newColumns() == WriteSettings.NewColumns.IGNORE);
+        dropUnknownFields = settings.newColumns() == WriteSettings.NewColumns.IGNORE;
         Names given = new Names(from);
         Names wanted = new Names(to);
         sources = to.names().stream()
@@ -62,8 +82,7 @@ final class RowFitter {
         Arrays.setAll(casts, i -> sources[i] < 0 ? Cast.NONE : Cast.between(from.type(sources[i]), to.type(i), zone));
     }
 
-    /** {@code before} is the number of the input's rows that precede the chunk. */
-    Fitted fit(Input.Chunk chunk, long before) throws IOException {
+    Fitted fit(Input.Chunk chunk, long before) {
         if (chunk instanceof Input.Vectors vectors && textAsNumber.isEmpty()) {
             try {
                 Vector[] columns = new Vector[sources.length];
@@ -72,7 +91,7 @@ final class RowFitter {
                         i -> sources[i] < 0
                                 ? Vector.nulls(to.type(i), chunk.size())
                                 : casts[i].apply(vectors.batch().column(sources[i])));
-                return new Fitted(new Batch(columns, chunk.size()), null);
+                return new Fitted(chunk, before, new Batch(columns, chunk.size()), null, Map.of());
             } catch (UnfitException someRowDoesNotFit) {
                 return rowByRow(chunk, before);
             }
@@ -80,7 +99,9 @@ final class RowFitter {
         return rowByRow(chunk, before);
     }
 
-    private Fitted rowByRow(Input.Chunk chunk, long before) throws IOException {
+    private Fitted rowByRow(Input.Chunk chunk, long before) {
+        Fitting fitting = new Fitting(zone, dropUnknownFields);
+        Map<Integer, UnfitException> unfit = new LinkedHashMap<>();
         Vector[] columns = to.columns().stream()
                 .map(column -> Vector.empty(column.type(), chunk.size()))
                 .toArray(Vector[]::new);
@@ -88,19 +109,19 @@ final class RowFitter {
         int count = 0;
         for (int row = 0; row < chunk.size(); row++) {
             try {
-                add(chunk.row(row), columns);
+                add(fitting, chunk.row(row), columns);
                 kept[count++] = row;
             } catch (UnfitException e) {
                 for (Vector column : columns) {
                     column.truncate(count);
                 }
-                reject(chunk, row, before, e);
+                unfit.put(row, e);
             }
         }
-        return new Fitted(new Batch(columns, count), kept);
+        return new Fitted(chunk, before, new Batch(columns, count), kept, unfit);
     }
 
-    private void add(@Nullable Object[] values, Vector[] columns) {
+    private void add(Fitting fitting, @Nullable Object[] values, Vector[] columns) {
         if (values.length > from.size()) {
             throw new UnfitException("it has more values than there are columns; check the separator and the quotes");
         }
@@ -115,21 +136,5 @@ final class RowFitter {
                 throw e.in(to.name(i));
             }
         }
-    }
-
-    void reject(Input.Chunk chunk, int row, long before, UnfitException reason) throws IOException {
-        long number = before + row + 1;
-        if (!input.routesInvalid()) {
-            throw new FileSetException("Record %d is invalid: %s. Mend it, or set Invalid Records to Route."
-                    .formatted(number, reason.getMessage()));
-        }
-        Map<String, @Nullable Object> line = new LinkedHashMap<>();
-        @Nullable Object[] values = chunk.row(row);
-        for (int i = 0; i < values.length; i++) {
-            line.put(i < from.size() ? from.name(i) : "_extra", values[i]);
-        }
-        line.put("_record_number", number);
-        line.put("_error", reason.getMessage());
-        input.reject(Fitting.text(line));
     }
 }

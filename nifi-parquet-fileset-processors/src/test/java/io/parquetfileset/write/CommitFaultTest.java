@@ -194,10 +194,8 @@ class CommitFaultTest {
 
     private Compaction.Result compact(Storage storage) throws IOException {
         return new Compaction(storage, ledger(storage), WriteOptions.DEFAULT, 1, root, StopSignal.NEVER)
-                .compact(
-                        Lister.list(Selection.of(storage, PathPattern.ALL), Query.everything(1), StopSignal.NEVER)
-                                .files(),
-                        Compaction.Result.none());
+                .compact(Lister.list(Selection.of(storage, PathPattern.ALL), Query.everything(1), StopSignal.NEVER)
+                        .files());
     }
 
     @Test

@@ -17,6 +17,8 @@ import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -32,6 +34,12 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** What only a real NiFi can show: the NAR's class loading, its engines, and processors that run side by side. */
 class RealNiFiIT {
+    /** The longest stretch of the SAS's signature that reads the same whether it is URL-encoded or not. */
+    private static final String SIGNATURE = Arrays.stream(
+                    Servers.azureSas().replaceFirst(".*sig=", "").split("%..", -1))
+            .max(Comparator.comparingInt(String::length))
+            .orElseThrow();
+
     private static Path work;
     private static Servers servers;
     private static Servers.Hdfs hdfs;
@@ -55,7 +63,7 @@ class RealNiFiIT {
     static void stop() throws IOException {
         nifi.close();
         servers.close();
-        assertThat(Files.readString(nifi.log())).doesNotContain(Servers.S3_SECRET, Servers.AZURE_KEY, "sig=");
+        assertThat(Files.readString(nifi.log())).doesNotContain(Servers.S3_SECRET, Servers.AZURE_KEY, SIGNATURE);
     }
 
     @ParameterizedTest
@@ -155,7 +163,7 @@ class RealNiFiIT {
                 .anyMatch(message -> message.contains("SignatureDoesNotMatch"))
                 .anyMatch(message -> message.contains("403"));
         assertThat(attributes + group.bulletins() + group.provenance() + Files.readString(nifi.log()))
-                .doesNotContain(Servers.S3_SECRET, Servers.AZURE_KEY, wrong, "sig=");
+                .doesNotContain(Servers.S3_SECRET, Servers.AZURE_KEY, wrong, SIGNATURE);
     }
 
     private static String text(Path folder) throws IOException {
