@@ -48,7 +48,7 @@ final class Baseline {
 
     /** PartitionRecord, then a file for each FlowFile. */
     static double write(Group group, Path csv, String recordPath, int partitions, Path out) throws IOException {
-        String reader = RecordServices.csvReader(group);
+        String reader = RecordServices.csvReader(group, true);
         Step partition = group.add(
                         "PartitionRecord",
                         Map.of(

@@ -29,20 +29,35 @@ final class Edges {
     void recordServices() throws IOException {
         bench.report.heading("job", "seconds", "the service alone", "ratio");
         Table table = Table.of("lineitem", bench.scale, bench.duck);
-        Group writing = bench.nifi.group("write");
-        double written = Stopwatch.write(
-                        writing,
-                        table.csv(),
-                        Map.of(
-                                "Record Reader",
-                                RecordServices.csvReader(writing),
-                                "Partition By",
-                                "supplier={supp_key}"),
-                        bench.runs,
-                        bench.work.resolve("out"))
-                .seconds();
-        compare("CSVReader → a partition for each supplier", written, alone(table, null));
+        for (boolean dateFormat : List.of(false, true)) {
+            String job = "CSVReader" + (dateFormat ? " with a Date Format" : "") + " → a partition for each supplier";
+            if (bench.wants(job)) {
+                Group writing = bench.nifi.group("write");
+                double written = Stopwatch.write(
+                                writing,
+                                table.csv(),
+                                Map.of(
+                                        "Record Reader",
+                                        RecordServices.csvReader(writing, dateFormat),
+                                        "Partition By",
+                                        "supplier={supp_key}"),
+                                bench.runs,
+                                bench.work.resolve("out"))
+                        .seconds();
+                compare(job, written, alone(table, dateFormat, false, null));
+                if (dateFormat) {
+                    compare(
+                            "the same, against that reader coercing its values",
+                            written,
+                            alone(table, true, true, null));
+                }
+            }
+        }
         for (Format format : List.of(Format.CSV, Format.JSON_LINES)) {
+            String job = "many files → NiFi's " + format.duckName.toUpperCase(Locale.ROOT) + " writer";
+            if (!bench.wants(job)) {
+                continue;
+            }
             Group reading = bench.nifi.group("read");
             double read = Stopwatch.read(
                             reading,
@@ -56,16 +71,14 @@ final class Edges {
                             bench.runs,
                             null)
                     .seconds();
-            compare(
-                    "many files → NiFi's " + format.duckName.toUpperCase(Locale.ROOT) + " writer",
-                    read,
-                    alone(table, format));
+            compare(job, read, alone(table, true, true, format));
         }
     }
 
-    private double alone(Table table, @Nullable Format format) throws IOException {
+    private double alone(Table table, boolean dateFormat, boolean coerce, @Nullable Format format) throws IOException {
         Group group = bench.nifi.group("alone");
-        Map<String, String> properties = new HashMap<>(Map.of("Record Reader", RecordServices.csvReader(group)));
+        Map<String, String> properties = new HashMap<>(Map.of(
+                "Record Reader", RecordServices.csvReader(group, dateFormat), "Coerce", Boolean.toString(coerce)));
         if (format != null) {
             properties.putAll(Map.of(
                     "Record Writer",

@@ -5,8 +5,8 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import io.parquetfileset.sandbox.Group;
 import io.parquetfileset.sandbox.Walkthrough;
 import java.io.IOException;
+import java.util.HashMap;
 import java.util.Map;
-import java.util.stream.Collectors;
 
 /** NiFi's own record services, set up for lineitem. */
 final class RecordServices {
@@ -14,16 +14,20 @@ final class RecordServices {
 
     /** With the schema and the settings of the walkthrough. */
     static String csvReader(Group group) throws IOException {
+        return csvReader(group, false);
+    }
+
+    /** With a Date Format, the reader parses dates itself, as NiFi's own processors need it to. */
+    static String csvReader(Group group, boolean dateFormat) throws IOException {
         JsonNode properties = new ObjectMapper()
                 .readTree(Walkthrough.FLOW.toFile())
                 .at("/flowContents/controllerServices/0/properties");
-        return group.service(
-                "CSVReader",
-                properties
-                        .propertyStream()
-                        .collect(Collectors.toMap(
-                                Map.Entry::getKey,
-                                property -> property.getValue().asText())));
+        Map<String, String> own = new HashMap<>(dateFormat ? Map.of("Date Format", "yyyy-MM-dd") : Map.of());
+        properties
+                .propertyStream()
+                .forEach(property ->
+                        own.put(property.getKey(), property.getValue().asText()));
+        return group.service("CSVReader", own);
     }
 
     static String writer(Group group, Format format) {

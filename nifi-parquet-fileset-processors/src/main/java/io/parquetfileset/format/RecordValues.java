@@ -3,6 +3,8 @@ package io.parquetfileset.format;
 import io.parquetfileset.rows.Fitting;
 import java.nio.ByteBuffer;
 import java.sql.Timestamp;
+import java.time.Instant;
+import java.time.LocalDate;
 import java.time.OffsetDateTime;
 import java.time.ZoneId;
 import java.time.ZonedDateTime;
@@ -25,6 +27,7 @@ import org.jspecify.annotations.Nullable;
 final class RecordValues {
 
     private final boolean parsedFromText;
+    private final ZoneId jvmZone = ZoneId.systemDefault();
 
     RecordValues(boolean parsedFromText) {
         this.parsedFromText = parsedFromText;
@@ -37,7 +40,11 @@ final class RecordValues {
             return value;
         }
         return switch (value) {
-            case java.sql.Date date -> date.toLocalDate();
+            // Its own conversion is slow, and is needed only for the old calendar and old zone rules.
+            case java.sql.Date date ->
+                date.getTime() > 0
+                        ? LocalDate.ofInstant(Instant.ofEpochMilli(date.getTime()), jvmZone)
+                        : date.toLocalDate();
             case Timestamp timestamp -> instant(timestamp);
             case java.sql.Time time -> time.toLocalTime().withNano(Math.floorMod(time.getTime(), 1000) * 1_000_000);
             case java.util.Date date -> date.toInstant();
@@ -71,7 +78,7 @@ final class RecordValues {
     }
 
     private Object instant(Timestamp timestamp) {
-        ZonedDateTime shown = timestamp.toInstant().atZone(ZoneId.systemDefault());
+        ZonedDateTime shown = timestamp.toInstant().atZone(jvmZone);
         // NiFi's readers move every instant of the hour that the clocks repeat to its second pass.
         if (!shown.equals(shown.withEarlierOffsetAtOverlap())) {
             return new Fitting.Damaged(

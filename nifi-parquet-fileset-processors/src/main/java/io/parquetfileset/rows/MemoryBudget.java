@@ -13,8 +13,8 @@ public final class MemoryBudget {
     public static final MemoryBudget FOOTERS = new MemoryBudget(0.15);
     /** Rows being sorted or encoded. */
     public static final MemoryBudget ENCODING = new MemoryBudget(0.25);
-    /** Rows waiting for their file; beyond it they spill. */
-    public static final MemoryBudget BUFFERING = new MemoryBudget(0.2);
+    /** Rows waiting for their file; beyond it they spill, which costs less than the collector's work on a fuller heap. */
+    public static final MemoryBudget BUFFERING = new MemoryBudget(0.1);
 
     private final int kilobytes;
     private final Semaphore free;

@@ -225,12 +225,15 @@ final class ScalarFitting {
     }
 
     private static Instant instant(TimestampType type, Object value, ZoneId zone) {
-        if (value instanceof Number || (value instanceof String text && Texts.moment(text.strip()) == null)) {
+        Temporal moment = value instanceof Number
+                ? null
+                : value instanceof String text ? Texts.moment(text.strip()) : moment(value);
+        if (moment == null) {
             return Instant.ofEpochMilli(decimal(value).longValueExact());
         }
         return type.instant()
-                ? Texts.instant(moment(value), zone)
-                : Texts.local(moment(value), zone).toInstant(ZoneOffset.UTC);
+                ? Texts.instant(moment, zone)
+                : Texts.local(moment, zone).toInstant(ZoneOffset.UTC);
     }
 
     private static Temporal moment(Object value) {

@@ -75,6 +75,13 @@ public final class Texts {
             return null;
         }
         try {
+            // A formatter takes ten times as long over a plain date.
+            if (isPlainDate(text)) {
+                return LocalDate.of(
+                        Integer.parseInt(text, 0, 4, 10),
+                        Integer.parseInt(text, 5, 7, 10),
+                        Integer.parseInt(text, 8, 10, 10));
+            }
             TemporalAccessor parsed = MOMENT.parse(text.replace(' ', 'T'));
             if (parsed.isSupported(ChronoField.OFFSET_SECONDS)) {
                 return OffsetDateTime.from(parsed).toInstant();
@@ -83,6 +90,15 @@ public final class Texts {
         } catch (DateTimeException e) {
             return null;
         }
+    }
+
+    private static boolean isPlainDate(String text) {
+        boolean plain = text.length() == 10;
+        for (int i = 0; plain && i < 10; i++) {
+            char next = text.charAt(i);
+            plain = i == 4 || i == 7 ? next == '-' : next >= '0' && next <= '9';
+        }
+        return plain;
     }
 
     public static @Nullable LocalTime time(String text) {

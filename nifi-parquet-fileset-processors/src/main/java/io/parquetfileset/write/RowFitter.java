@@ -6,6 +6,8 @@ import io.parquetfileset.rows.Fitting;
 import io.parquetfileset.rows.Texts;
 import io.parquetfileset.rows.UnfitException;
 import io.parquetfileset.rows.Vector;
+import io.parquetfileset.schema.Column;
+import io.parquetfileset.schema.ColumnType;
 import io.parquetfileset.schema.ColumnType.DecimalType;
 import io.parquetfileset.schema.ColumnType.FloatType;
 import io.parquetfileset.schema.ColumnType.IntType;
@@ -52,6 +54,7 @@ final class RowFitter {
     private final StructType to;
     private final ZoneId zone;
     private final boolean dropUnknownFields;
+    private final ColumnType[] types;
     private final int[] sources;
     private final Cast[] casts;
     /** Where text goes into a number column that the pattern did not ask for, 007 must not become 7. */
@@ -62,6 +65,7 @@ final class RowFitter {
         this.to = to;
         zone = settings.zone();
         dropUnknownFields = settings.newColumns() == WriteSettings.NewColumns.IGNORE;
+        types = to.columns().stream().map(Column::type).toArray(ColumnType[]::new);
         Names given = new Names(from);
         Names wanted = new Names(to);
         sources = to.names().stream()
@@ -131,7 +135,7 @@ final class RowFitter {
                 if (textAsNumber.get(i) && value instanceof String text && Texts.isLabel(text)) {
                     throw UnfitException.of(text, to.type(i));
                 }
-                fitting.add(to.type(i), columns[i], value);
+                fitting.add(types[i], columns[i], value);
             } catch (UnfitException e) {
                 throw e.in(to.name(i));
             }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.math.BigDecimal;
 import java.time.LocalDate;
+import java.util.List;
 import java.util.Random;
 import java.util.function.Consumer;
 import java.util.stream.LongStream;
@@ -34,5 +35,13 @@ class DigitsTest {
         LongStream.iterate(-800_000, day -> day < 3_000_000, day -> day + 13)
                 .forEach(day -> assertThat(text(out -> Digits.date(day, out)))
                         .isEqualTo(LocalDate.ofEpochDay(day).toString()));
+    }
+
+    @Test
+    void plainDatesAreReadStrictly() {
+        assertThat(Texts.moment("2024-02-29")).isEqualTo(LocalDate.of(2024, 2, 29));
+        assertThat(Texts.moment("0000-01-01")).isEqualTo(LocalDate.of(0, 1, 1));
+        assertThat(List.of("2023-02-29", "2024-13-01", "2024-+1-01", "2024-01-0x"))
+                .allMatch(text -> Texts.moment(text) == null);
     }
 }

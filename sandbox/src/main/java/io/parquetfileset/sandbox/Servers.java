@@ -114,11 +114,19 @@ public final class Servers implements AutoCloseable {
                 folder.resolve("s3.properties"),
                 "s3proxy.endpoint=http://127.0.0.1:%d\ns3proxy.authorization=aws-v2-or-v4\ns3proxy.identity=%s\ns3proxy.credential=%s\njclouds.provider=transient\njclouds.identity=x\njclouds.credential=x\n"
                         .formatted(port, S3_KEY, S3_SECRET));
+        // Left alone, it logs every byte that it reads.
+        Files.writeString(
+                folder.resolve("logback.xml"),
+                "<configuration><appender name='out' class='ch.qos.logback.core.ConsoleAppender'><encoder><pattern>%m%n</pattern></encoder></appender><root level='INFO'><appender-ref ref='out'/></root></configuration>");
         awaitLine(
                 java(
                         "s3",
                         folder,
-                        List.of("-DLOG_LEVEL=info", "org.gaul.s3proxy.Main", "--properties", "s3.properties")),
+                        List.of(
+                                "-Dlogback.configurationFile=logback.xml",
+                                "org.gaul.s3proxy.Main",
+                                "--properties",
+                                "s3.properties")),
                 folder,
                 "Started");
         String date = DateTimeFormatter.RFC_1123_DATE_TIME.format(ZonedDateTime.now(ZoneOffset.UTC));

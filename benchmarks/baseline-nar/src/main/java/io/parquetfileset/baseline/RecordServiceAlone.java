@@ -40,6 +40,12 @@ public final class RecordServiceAlone extends AbstractProcessor {
             .name("Record Writer")
             .identifiesControllerService(RecordSetWriterFactory.class)
             .build();
+    private static final PropertyDescriptor COERCE = new PropertyDescriptor.Builder()
+            .name("Coerce")
+            .description("Whether the reader forces values into its schema's types, which can change them.")
+            .allowableValues("true", "false")
+            .defaultValue("true")
+            .build();
     private static final PropertyDescriptor ROWS = new PropertyDescriptor.Builder()
             .name("Rows")
             .description("How many records to write, by repeating the first ones.")
@@ -48,7 +54,7 @@ public final class RecordServiceAlone extends AbstractProcessor {
 
     @Override
     protected List<PropertyDescriptor> getSupportedPropertyDescriptors() {
-        return List.of(READER, WRITER, ROWS);
+        return List.of(READER, WRITER, COERCE, ROWS);
     }
 
     @Override
@@ -63,6 +69,7 @@ public final class RecordServiceAlone extends AbstractProcessor {
             return;
         }
         boolean writes = context.getProperty(WRITER).isSet();
+        boolean coerce = context.getProperty(COERCE).asBoolean();
         List<Record> sample = new ArrayList<>();
         try {
             try (InputStream in = session.read(flowFile);
@@ -70,9 +77,9 @@ public final class RecordServiceAlone extends AbstractProcessor {
                             .asControllerService(RecordReaderFactory.class)
                             .createRecordReader(flowFile, in, getLogger())) {
                 RecordSchema schema = new SimpleRecordSchema(reader.getSchema().getFields());
-                for (Record next = reader.nextRecord();
+                for (Record next = reader.nextRecord(coerce, false);
                         next != null && sample.size() < SAMPLE;
-                        next = reader.nextRecord()) {
+                        next = reader.nextRecord(coerce, false)) {
                     if (writes) {
                         sample.add(new MapRecord(schema, new HashMap<>(next.toMap())));
                     }
