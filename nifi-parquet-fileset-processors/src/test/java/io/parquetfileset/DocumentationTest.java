@@ -14,6 +14,7 @@ import java.util.stream.Stream;
 import org.apache.nifi.annotation.behavior.WritesAttributes;
 import org.apache.nifi.annotation.documentation.CapabilityDescription;
 import org.apache.nifi.annotation.documentation.Tags;
+import org.apache.nifi.annotation.documentation.UseCase;
 import org.apache.nifi.components.ConfigurableComponent;
 import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.controller.ControllerService;
@@ -99,9 +100,10 @@ class DocumentationTest {
     }
 
     @Test
-    void everyComponentHasTagsAndADetailsPage() {
+    void everyComponentHasTagsAUseCaseAndADetailsPage() {
         assertThat(components()).hasSize(11).allSatisfy(component -> {
             assertThat(component.getClass().getAnnotation(Tags.class).value()).contains("parquet");
+            assertThat(component.getClass().getAnnotationsByType(UseCase.class)).isNotEmpty();
             assertThat(getClass().getResource("/docs/" + component.getClass().getName() + "/additionalDetails.md"))
                     .isNotNull();
         });

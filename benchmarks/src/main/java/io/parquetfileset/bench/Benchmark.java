@@ -25,6 +25,7 @@ public final class Benchmark implements Callable<Integer> {
         THROUGHPUT,
         RECORDS,
         LATENCY,
+        GROWTH,
         EXTREMES,
         PROCESSORS,
         S3,
@@ -84,7 +85,6 @@ public final class Benchmark implements Callable<Integer> {
     Path work;
     NiFi nifi;
     Duck duck;
-    HeapLog heap;
 
     public static void main(String[] arguments) {
         System.setProperty("patience.minutes", "60");
@@ -101,10 +101,9 @@ public final class Benchmark implements Callable<Integer> {
     @Override
     public Integer call() throws IOException, SQLException {
         work = Project.fresh(Project.ROOT.resolve("benchmarks/target/work"));
-        heap = new HeapLog(work.resolve("gc.log"));
+
         try (NiFi started = NiFi.withProduct(work.resolve("nifi"))
                         .install(Project.nar("benchmarks/baseline-nar"))
-                        .withJvmOptions(List.of(heap.jvmOption()))
                         .withJvmOptions(jvmOptions)
                         .start();
                 Duck judge = new Duck(work)) {
@@ -122,6 +121,7 @@ public final class Benchmark implements Callable<Integer> {
                     case THROUGHPUT -> throughput();
                     case RECORDS -> new Edges(this).recordServices();
                     case LATENCY -> new Edges(this).latency();
+                    case GROWTH -> Growth.run(this, tables);
                     case EXTREMES -> new Extremes(this).run();
                     case PROCESSORS -> SmallFiles.onDisk(this);
                     case S3 -> SmallFiles.onS3(this);
@@ -133,7 +133,7 @@ public final class Benchmark implements Callable<Integer> {
     }
 
     private void throughput() throws IOException {
-        report.heading("table", "job", "seconds", "heap, MB", "DuckDB", "baseline", "Spark");
+        report.heading("table", "job", "seconds", "DuckDB", "baseline", "Spark");
         for (String name : tables) {
             for (Rewriting.Writer writer : writers) {
                 new Throughput(this, Rewriting.by(writer, Table.of(name, scale, duck), this)).run();

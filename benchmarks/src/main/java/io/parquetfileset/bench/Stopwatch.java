@@ -5,16 +5,22 @@ import io.parquetfileset.sandbox.Group;
 import io.parquetfileset.sandbox.Project;
 import io.parquetfileset.sandbox.Step;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /** Times flows in NiFi by the times that NiFi itself stamps on FlowFiles, so that polling adds nothing. */
 final class Stopwatch {
     /** {@code attributes} are those of the FlowFile that ended the job. */
     record Timing(double seconds, Map<String, String> attributes) {
+        private Duration withMargin() {
+            return Duration.ofMillis((long) (1200 * seconds) + 150);
+        }
+
         Timing orFaster(@Nullable Timing other) {
             return other != null && other.seconds < seconds ? other : this;
         }
@@ -27,7 +33,8 @@ final class Stopwatch {
     }
 
     private interface Lap {
-        Timing run() throws IOException;
+        /** Leaves NiFi alone for {@code quiet} once the job has started, since answering requests takes from its cores. */
+        Timing run(Duration quiet) throws IOException;
     }
 
     /** For the JIT compiler, which shares the cores with the job. */
@@ -50,12 +57,12 @@ final class Stopwatch {
     /** The fastest of {@code runs}. Unless that is 1, the runs that end within the warm-up come before those. */
     private static Timing best(int runs, Lap lap) throws IOException {
         long warm = System.nanoTime() + (runs == 1 ? 0 : WARM_UP.toNanos());
-        Timing best = lap.run();
+        Timing best = lap.run(Duration.ZERO);
         while (System.nanoTime() < warm) {
-            best = lap.run();
+            best = lap.run(best.withMargin());
         }
         for (int run = 1; run < runs; run++) {
-            best = lap.run().orFaster(best);
+            best = lap.run(best.withMargin()).orFaster(best);
         }
         return best;
     }
@@ -79,14 +86,18 @@ final class Stopwatch {
     /** From the creation of an empty FlowFile until the processor passes it on to {@code relationship}. */
     static Timing triggered(Step processor, String relationship, int runs, @Nullable Step saver) throws IOException {
         Group group = processor.group();
-        Step trigger = group.add("GenerateFlowFile", Map.of());
+        Path inbox = Project.fresh(Project.ROOT.resolve("benchmarks/target/work/inbox"));
+        Step trigger = group.add("GetFile", Map.of("Input Directory", inbox.toString()))
+                .configure(Map.of("schedulingPeriod", "100 millis"));
         trigger.connect("success", processor);
         FlowQueue done = processor.keep(relationship);
         processor.start();
-        Timing best = best(runs, () -> {
+        trigger.start();
+        Timing best = best(runs, quiet -> {
             group.clear();
             settle();
-            trigger.fire();
+            Files.createFile(inbox.resolve("go"));
+            LockSupport.parkNanos(quiet.toNanos());
             FlowQueue.Item item = done.first();
             return new Timing(arrival(item), item.attributes());
         });
@@ -102,7 +113,7 @@ final class Stopwatch {
         FlowQueue released = gate.keep("unmatched");
         FlowQueue done = processor.keep("success");
         processor.start();
-        Timing best = best(runs, () -> {
+        Timing best = best(runs, quiet -> {
             group.clear();
             if (target != null) {
                 Project.fresh(target);
@@ -111,6 +122,7 @@ final class Stopwatch {
             feed.ready().await(1);
             settle();
             gate.start();
+            LockSupport.parkNanos(quiet.toNanos());
             FlowQueue.Item item = done.first();
             gate.stop();
             return new Timing(arrival(item) - arrival(released.first()), item.attributes());

@@ -182,13 +182,11 @@ final class Throughput {
         return seconds;
     }
 
-    private void report(String job, double ours, double duck, @Nullable Double baseline, @Nullable Double spark)
-            throws IOException {
+    private void report(String job, double ours, double duck, @Nullable Double baseline, @Nullable Double spark) {
         bench.report.row(
                 table.name(),
                 job,
                 Report.seconds(ours),
-                bench.heap.peak(),
                 Report.against(duck, ours),
                 Report.against(baseline, ours),
                 Report.against(spark, ours));

@@ -1,7 +1,5 @@
 package io.parquetfileset.format;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.parquetfileset.rows.ByteSink;
 import io.parquetfileset.rows.Bytes;
 import io.parquetfileset.rows.Lists;
@@ -9,7 +7,6 @@ import io.parquetfileset.rows.Longs;
 import io.parquetfileset.rows.Printer;
 import io.parquetfileset.rows.Structs;
 import io.parquetfileset.rows.Values;
-import io.parquetfileset.rows.Vector;
 import io.parquetfileset.schema.ColumnType;
 import io.parquetfileset.schema.ColumnType.BoolType;
 import io.parquetfileset.schema.ColumnType.DecimalType;
@@ -28,7 +25,6 @@ import java.util.stream.IntStream;
 
 /** Values as JSON. */
 final class JsonPrinters {
-    private static final int NULL = ByteSink.getInt("null".getBytes(UTF_8), 0);
 
     private final ZoneId zone;
     private final String quote;
@@ -55,17 +51,14 @@ final class JsonPrinters {
     private Printer printer(ColumnType type) {
         return switch (type) {
             case StructType struct ->
-                new Fields(
-                        struct.columns().stream()
-                                .map(column -> printer(column.type()))
-                                .toList(),
-                        IntStream.range(0, struct.size())
-                                .mapToObj(i -> label(struct, i).replace("\"", quote))
-                                .toList(),
-                        "}");
-            case ListType list -> new Sequence('[', printer(list.element()), ']');
+                new Fields(IntStream.range(0, struct.size())
+                        .mapToObj(i -> new Cell(label(struct, i).replace("\"", quote), "null", printer(struct.type(i))))
+                        .toList());
+            case ListType list -> new Elements(new Cell(",", "null", printer(list.element())));
             case MapType map ->
-                new Sequence('{', new Fields(List.of(key(map.key()), printer(map.value())), List.of("", ":"), ""), '}');
+                new Entries(
+                        new Cell(",", quote + "null" + quote, key(map.key())),
+                        new Cell(":", "null", printer(map.value())));
             case TextType unused -> (values, at, out) -> text((Bytes) values, at, out);
             default -> scalar(type);
         };
@@ -134,72 +127,63 @@ final class JsonPrinters {
         }
     }
 
-    private static void printOrNull(Printer printer, Vector vector, int row, ByteSink out) {
-        int at = vector.position(row);
-        if (at == Vector.NULL) {
-            out.putInt(NULL);
-        } else if (printer instanceof Printer.Printed printed) {
-            // Naming the commonest classes spares a call through the interface, which costs more than the copy.
-            printed.print(vector.values(), at, out);
-        } else if (printer instanceof Fields fields) {
-            fields.print(vector.values(), at, out);
-        } else {
-            printer.print(vector.values(), at, out);
+    /** Each item of a list or map was printed after a comma, and the first of those becomes the opening bracket. */
+    private static void enclose(int start, char open, char close, ByteSink out) {
+        out.reserve(2)[start] = (byte) open;
+        out.resize(Math.max(out.size(), start + 1));
+        out.put(close);
+    }
+
+    private interface Nested extends Printer {
+        @Override
+        default void print(Values values, int at, ByteSink out) {
+            on(values).print(values, at, out);
         }
     }
 
-    private static final class Fields implements Printer {
-        private final Printer[] fields;
-
-        /** What precedes each field, and then what follows the last. */
-        private final Bytes labels;
-
-        Fields(List<Printer> fields, List<String> before, String after) {
-            this(fields.toArray(Printer[]::new), new Bytes(fields.size() + 1, 64));
-            before.forEach(label -> labels.add(label.getBytes(UTF_8)));
-            labels.add(after.getBytes(UTF_8));
-        }
-
-        private Fields(Printer[] fields, Bytes labels) {
-            this.fields = fields;
-            this.labels = labels;
-        }
-
+    private record Fields(List<Cell> cells) implements Nested {
         @Override
         public Printer on(Values values) {
-            Printer[] bound = new Printer[fields.length];
-            Arrays.setAll(bound, i -> fields[i].on(((Structs) values).field(i).values()));
-            return new Fields(bound, labels);
-        }
-
-        @Override
-        public void print(Values values, int at, ByteSink out) {
-            for (int i = 0; i < fields.length; i++) {
-                labels.copyTo(i, out);
-                printOrNull(fields[i], ((Structs) values).field(i), at, out);
-            }
-            labels.copyTo(fields.length, out);
+            Cell.Bound[] fields = new Cell.Bound[cells.size()];
+            Arrays.setAll(fields, i -> cells.get(i).on(((Structs) values).field(i)));
+            return (same, at, out) -> {
+                for (Cell.Bound field : fields) {
+                    field.print(at, out);
+                }
+                out.put('}');
+            };
         }
     }
 
-    private record Sequence(char open, Printer item, char close) implements Printer {
+    private record Elements(Cell cell) implements Nested {
         @Override
         public Printer on(Values values) {
-            return new Sequence(open, item.on(((Lists) values).elements().values()), close);
-        }
-
-        @Override
-        public void print(Values values, int at, ByteSink out) {
             Lists lists = (Lists) values;
-            int start = lists.start(at);
-            int end = lists.end(at);
-            out.put(open);
-            for (int i = start; i < end; i++) {
-                printOrNull(item, lists.elements(), i, out);
-                out.put(',');
-            }
-            out.resize(out.size() - Math.min(1, end - start));
-            out.put(close);
+            Cell.Bound elements = cell.on(lists.elements());
+            return (same, at, out) -> {
+                int start = out.size();
+                for (int i = lists.start(at), end = lists.end(at); i < end; i++) {
+                    elements.print(i, out);
+                }
+                enclose(start, '[', ']', out);
+            };
+        }
+    }
+
+    private record Entries(Cell key, Cell value) implements Nested {
+        @Override
+        public Printer on(Values values) {
+            Lists lists = (Lists) values;
+            Cell.Bound keys = key.on(((Structs) lists.elements().values()).field(0));
+            Cell.Bound items = value.on(((Structs) lists.elements().values()).field(1));
+            return (same, at, out) -> {
+                int start = out.size();
+                for (int i = lists.start(at), end = lists.end(at); i < end; i++) {
+                    keys.print(lists.elements().position(i), out);
+                    items.print(lists.elements().position(i), out);
+                }
+                enclose(start, '{', '}', out);
+            };
         }
     }
 }

@@ -105,14 +105,7 @@ final class ChunkEncoder {
     }
 
     private static int count(int @Nullable [] levels, int from, int to, int level) {
-        if (levels == null) {
-            return to - from;
-        }
-        int count = 0;
-        for (int i = from; i < to; i++) {
-            count += ((levels[i] ^ level) - 1) >>> 31;
-        }
-        return count;
+        return levels == null ? to - from : IntRuns.count(levels, from, to, level);
     }
 
     private Page page(int from, int to, int firstValue, int endValue) throws IOException {

@@ -8,6 +8,9 @@ import java.util.Arrays;
  * whole arrays, where parquet-java's classes take a call and often an allocation for each value.
  */
 final class IntRuns {
+    /** The greatest width at which four values fit in a word that starts within a byte. */
+    private static final int FOUR_TO_A_WORD = 14;
+
     private final byte[] array;
     private final int end;
     private final int width;
@@ -29,6 +32,15 @@ final class IntRuns {
 
     static int widthOf(int greatest) {
         return 32 - Integer.numberOfLeadingZeros(greatest);
+    }
+
+    /** How many of some levels are {@code level}. */
+    static int count(int[] levels, int from, int to, int level) {
+        int count = 0;
+        for (int i = from; i < to; i++) {
+            count += ((levels[i] ^ level) - 1) >>> 31;
+        }
+        return count;
     }
 
     /** Steps over the next {@code count} values if they are all one run of {@code value}. */
@@ -65,7 +77,15 @@ final class IntRuns {
             throw Limits.corrupt("a page ends before its values do");
         }
         long mask = (1L << width) - 1;
-        for (int i = from; i < to; i++, position += width) {
+        int i = from;
+        for (; width <= FOUR_TO_A_WORD && i + 4 <= to; i += 4, position += 4L * width) {
+            long word = ByteSink.getLong(array, (int) (position >>> 3)) >>> (position & 7);
+            into[i] = (int) (word & mask);
+            into[i + 1] = (int) (word >>> width & mask);
+            into[i + 2] = (int) (word >>> 2 * width & mask);
+            into[i + 3] = (int) (word >>> 3 * width & mask);
+        }
+        for (; i < to; i++, position += width) {
             into[i] = (int) (ByteSink.getLong(array, (int) (position >>> 3)) >>> (position & 7) & mask);
         }
     }
@@ -132,9 +152,20 @@ final class IntRuns {
         out.resize(at + groups * width);
         long buffer = 0;
         int bits = 0;
-        for (int i = from; i < to; i++) {
-            buffer |= (long) values[i] << bits;
-            bits += width;
+        int i = from;
+        while (i < to) {
+            if (width <= FOUR_TO_A_WORD && i + 4 <= to) {
+                buffer |= (values[i]
+                                | (long) values[i + 1] << width
+                                | (long) values[i + 2] << 2 * width
+                                | (long) values[i + 3] << 3 * width)
+                        << bits;
+                bits += 4 * width;
+                i += 4;
+            } else {
+                buffer |= (long) values[i++] << bits;
+                bits += width;
+            }
             ByteSink.setLong(bytes, at, buffer);
             at += bits >>> 3;
             buffer >>>= bits & ~7;

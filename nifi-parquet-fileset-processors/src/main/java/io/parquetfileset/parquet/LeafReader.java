@@ -85,8 +85,14 @@ final class LeafReader {
             if (repeats) {
                 count = lookAhead();
                 int taken = 0;
-                for (; taken < count && (ahead[aheadAt + taken] != 0 || started < rows); taken++) {
-                    started += ahead[aheadAt + taken] == 0 ? 1 : 0;
+                // An entry starts at most one row, so this many can be taken without looking at each.
+                while (taken < count && started < rows) {
+                    int end = Math.min(count, taken + rows - started);
+                    started += IntRuns.count(ahead, aheadAt + taken, aheadAt + end, 0);
+                    taken = end;
+                }
+                while (taken < count && ahead[aheadAt + taken] != 0) {
+                    taken++;
                 }
                 count = taken;
                 repetitions = withRoom(repetitions, entries + count);
@@ -135,11 +141,7 @@ final class LeafReader {
         fillDefinitions();
         definitions = withRoom(definitions, entries + count);
         levels.read(definitions, entries, count);
-        int defined = 0;
-        for (int i = entries; i < entries + count; i++) {
-            defined += definitions[i] == maxDefinition ? 1 : 0;
-        }
-        return defined;
+        return IntRuns.count(definitions, entries, entries + count, maxDefinition);
     }
 
     void fillDefinitions() {

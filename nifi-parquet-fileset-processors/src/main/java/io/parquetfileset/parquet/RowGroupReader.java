@@ -10,6 +10,7 @@ import io.parquetfileset.schema.ColumnType.NullType;
 import java.io.IOException;
 import java.time.ZoneId;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -199,11 +200,12 @@ public final class RowGroupReader {
         int[] offsets = new int[leaf.entries + 1];
         int lists = 0;
         int seen = 0;
+        int[] repetitions = leaf.repetitions;
+        int[] definitions = leaf.definitions;
         for (int i = 0; i < leaf.entries; i++) {
-            if (leaf.repetitions[i] <= own.repetition() && leaf.definitions[i] >= own.defined()) {
-                offsets[lists++] = seen;
-            }
-            seen += leaf.repetitions[i] <= own.repetition() + 1 && leaf.definitions[i] > own.defined() ? 1 : 0;
+            offsets[lists] = seen;
+            lists += starts(repetitions[i], own.repetition(), definitions[i], own.defined());
+            seen += starts(repetitions[i], own.repetition() + 1, definitions[i], own.defined() + 1);
         }
         offsets[lists] = seen;
         return new Lists(offsets, lists, elements);
@@ -216,21 +218,39 @@ public final class RowGroupReader {
         if (leaf.allDefined || own.present() == own.defined()) {
             return values;
         }
-        boolean repeats = leaf.repetitions.length > 0;
-        int[] rows = new int[leaf.entries];
+        int[] definitions = leaf.definitions;
+        // Without lists no entry repeats, and each definition level will do for a repetition level that is low enough.
+        int[] repetitions = leaf.repetitions.length > 0 ? leaf.repetitions : definitions;
+        int deepest = leaf.repetitions.length > 0 ? own.repetition() : Integer.MAX_VALUE;
         int size = 0;
-        int next = 0;
+        int defined = 0;
         for (int i = 0; i < leaf.entries; i++) {
-            int definition = leaf.definitions[i];
-            if (definition >= own.present() && (!repeats || leaf.repetitions[i] <= own.repetition())) {
-                int defined = definition >= own.defined() ? 1 : 0;
-                rows[size++] = next | (defined - 1);
-                next += defined;
-            }
+            size += starts(repetitions[i], deepest, definitions[i], own.present());
+            defined += starts(repetitions[i], deepest, definitions[i], own.defined());
         }
-        if (next != values.size()) {
+        if (defined != values.size()) {
             throw Limits.corrupt("a column's levels do not match its values");
         }
-        return next == size ? values : values.take(rows, size);
+        if (defined == size) {
+            return values;
+        }
+        // First the row of each value, so that few values among many nulls cost little.
+        int[] rows = new int[defined + 1];
+        for (int i = 0, row = 0, next = 0; i < leaf.entries; i++) {
+            rows[next] = row;
+            row += starts(repetitions[i], deepest, definitions[i], own.present());
+            next += starts(repetitions[i], deepest, definitions[i], own.defined());
+        }
+        int[] positions = new int[size];
+        Arrays.fill(positions, Vector.NULL);
+        for (int i = 0; i < defined; i++) {
+            positions[rows[i]] = values.position(i);
+        }
+        return new Vector(values.values(), positions, size);
+    }
+
+    /** 1 if the repetition level is at most {@code deepest} and the definition level at least {@code least}, without a branch. */
+    private static int starts(int repetition, int deepest, int definition, int least) {
+        return ~((deepest - repetition) | (definition - least)) >>> 31;
     }
 }

@@ -74,10 +74,15 @@ final class LocationProperties {
     private LocationProperties() {}
 
     static List<ValidationResult> validate(ValidationContext context) {
-        return context.getProperty(DIRECTORY).isSet()
-                        == context.getProperty(CATALOG).isSet()
-                ? List.of(Descriptors.invalid(DIRECTORY.getName(), "set either Directory, or Catalog and Table"))
-                : List.of();
+        String directory = context.getProperty(DIRECTORY).getValue();
+        if ((directory != null) == context.getProperty(CATALOG).isSet()) {
+            return List.of(Descriptors.invalid(DIRECTORY.getName(), "set either Directory, or Catalog and Table"));
+        }
+        boolean withCredentials = context.getProperty(CREDENTIALS).isSet()
+                || context.getProperty(SAS_URI).isSet();
+        return directory == null || directory.contains("${")
+                ? List.of()
+                : List.of(Descriptors.check(DIRECTORY.getName(), () -> Stores.check(directory, withCredentials)));
     }
 
     /** Equal for two FlowFiles that lead to the same place as the same user. */

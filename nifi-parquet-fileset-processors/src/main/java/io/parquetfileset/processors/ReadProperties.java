@@ -29,6 +29,7 @@ import org.apache.nifi.components.ValidationResult;
 import org.apache.nifi.components.Validator;
 import org.apache.nifi.expression.ExpressionLanguageScope;
 import org.apache.nifi.processor.util.StandardValidators;
+import org.jspecify.annotations.Nullable;
 
 /** The properties that select files, rows and columns, and say how stored values are read. */
 final class ReadProperties {
@@ -120,7 +121,7 @@ final class ReadProperties {
                 .build();
     }
 
-    static List<ValidationResult> validate(ValidationContext context) {
+    static List<ValidationResult> validate(ValidationContext context, @Nullable SeenColumns seen) {
         List<ValidationResult> results = new ArrayList<>(LocationProperties.validate(context));
         Map<String, String> values = new HashMap<>();
         context.getProperties().forEach((property, value) -> {
@@ -135,6 +136,9 @@ final class ReadProperties {
                                 ROW_FILTER.getName(),
                                 "expressions are not evaluated here. Write :name, and put the expression in a dynamic property of that name")
                         : Descriptors.check(ROW_FILTER.getName(), () -> RowFilter.parse(filter, values)));
+        if (seen != null && results.stream().allMatch(ValidationResult::isValid)) {
+            results.add(Descriptors.check("Column names", () -> seen.check(context, RowFilter.parse(filter, values))));
+        }
         if (context.getProperty(FILE).isSet()
                 && !"*".equals(context.getProperty(FILE_FILTER).getValue())) {
             results.add(Descriptors.invalid(FILE.getName(), "it takes the place of File Filter. Clear one of the two"));

@@ -4,16 +4,20 @@ import io.parquetfileset.scan.Lister;
 import io.parquetfileset.scan.Listing;
 import io.parquetfileset.scan.Query;
 import io.parquetfileset.scan.Selection;
+import io.parquetfileset.schema.ColumnType.StructType;
 import java.io.IOException;
 import java.util.Collection;
+import java.util.function.BiConsumer;
 import org.apache.nifi.annotation.behavior.DynamicProperty;
 import org.apache.nifi.annotation.behavior.Restricted;
 import org.apache.nifi.annotation.behavior.Restriction;
+import org.apache.nifi.annotation.lifecycle.OnScheduled;
 import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.components.RequiredPermission;
 import org.apache.nifi.components.ValidationContext;
 import org.apache.nifi.components.ValidationResult;
 import org.apache.nifi.expression.ExpressionLanguageScope;
+import org.jspecify.annotations.Nullable;
 
 /** A processor that selects files with the reader's properties. */
 @Restricted(
@@ -27,6 +31,8 @@ import org.apache.nifi.expression.ExpressionLanguageScope;
         description = "The value is only ever a value, never filter text.",
         expressionLanguageScope = ExpressionLanguageScope.FLOWFILE_ATTRIBUTES)
 public abstract class SelectingProcessor extends FileSetProcessor {
+    private volatile @Nullable SeenColumns seen;
+
     @Override
     protected PropertyDescriptor getSupportedDynamicPropertyDescriptor(String name) {
         return ReadProperties.filterValue(name);
@@ -34,7 +40,21 @@ public abstract class SelectingProcessor extends FileSetProcessor {
 
     @Override
     protected Collection<ValidationResult> customValidate(ValidationContext context) {
-        return ReadProperties.validate(context);
+        return ReadProperties.validate(context, seen);
+    }
+
+    @Override
+    final void preview(Settings settings, BiConsumer<String, String> report) throws IOException {
+        seen = null;
+        seen = Preview.run(settings, report) instanceof StructType columns
+                ? SeenColumns.of(settings.context(), columns)
+                : null;
+    }
+
+    /** The files may change while the processor runs. */
+    @OnScheduled
+    public final void forgetColumns() {
+        seen = null;
     }
 
     final Listing list(Selection selection, Query query) throws IOException {

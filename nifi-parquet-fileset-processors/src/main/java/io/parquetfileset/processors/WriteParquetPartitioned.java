@@ -29,7 +29,6 @@ import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiConsumer;
 import org.apache.nifi.annotation.behavior.InputRequirement;
 import org.apache.nifi.annotation.behavior.ReadsAttribute;
@@ -44,7 +43,6 @@ import org.apache.nifi.annotation.lifecycle.OnStopped;
 import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.components.RequiredPermission;
 import org.apache.nifi.flowfile.FlowFile;
-import org.apache.nifi.processor.FlowFileFilter;
 import org.apache.nifi.processor.ProcessContext;
 import org.apache.nifi.processor.ProcessSession;
 import org.apache.nifi.processor.Relationship;
@@ -88,9 +86,6 @@ public final class WriteParquetPartitioned extends FileSetProcessor {
             "success", "FlowFiles whose rows are in files that are closed, forced to disk and visible.");
     static final Relationship INVALID = Descriptors.relationship(
             "invalid", "The rows that do not fit, as JSON Lines with _error and _record_number.");
-
-    private static final long MAX_COMMIT_BYTES = 2L << 30;
-    private static final int MAX_PASSED_OVER = 2000;
 
     private static final List<PropertyDescriptor> PROPERTIES = Descriptors.concat(
             LocationProperties.FIRST,
@@ -148,7 +143,7 @@ public final class WriteParquetPartitioned extends FileSetProcessor {
         List<FlowFile> batch = List.of(first);
         try {
             LoadProperties.Target target = LoadProperties.target(settings);
-            batch = batch(context, session, first, target);
+            batch = CommitBatch.take(context, session, first, target);
             write(
                     settings,
                     session,
@@ -174,39 +169,6 @@ public final class WriteParquetPartitioned extends FileSetProcessor {
             getLogger().error("{}", FileSetException.explain(e));
             session.rollback(true);
             context.yield();
-        }
-    }
-
-    private static List<FlowFile> batch(
-            ProcessContext context, ProcessSession session, FlowFile first, LoadProperties.Target target) {
-        List<FlowFile> batch = new ArrayList<>(List.of(first));
-        AtomicLong room =
-                new AtomicLong(context.getProperty(LoadProperties.MAX_FLOWFILES).asLong() - 1);
-        AtomicLong bytes = new AtomicLong(first.getSize());
-        AtomicLong passedOver = new AtomicLong();
-        if (room.get() > 0) {
-            batch.addAll(session.get(next -> {
-                if (!sharesTarget(new Settings(context, next.getAttributes()), target)) {
-                    return passedOver.incrementAndGet() < MAX_PASSED_OVER
-                            ? FlowFileFilter.FlowFileFilterResult.REJECT_AND_CONTINUE
-                            : FlowFileFilter.FlowFileFilterResult.REJECT_AND_TERMINATE;
-                }
-                if (bytes.addAndGet(next.getSize()) > MAX_COMMIT_BYTES) {
-                    return FlowFileFilter.FlowFileFilterResult.REJECT_AND_TERMINATE;
-                }
-                return room.decrementAndGet() > 0
-                        ? FlowFileFilter.FlowFileFilterResult.ACCEPT_AND_CONTINUE
-                        : FlowFileFilter.FlowFileFilterResult.ACCEPT_AND_TERMINATE;
-            }));
-        }
-        return batch;
-    }
-
-    private static boolean sharesTarget(Settings settings, LoadProperties.Target target) {
-        try {
-            return LoadProperties.target(settings).equals(target);
-        } catch (RuntimeException failsInItsOwnTurn) {
-            return false;
         }
     }
 
@@ -316,7 +278,7 @@ public final class WriteParquetPartitioned extends FileSetProcessor {
                 "Read schema",
                 schema.size() == 0
                         ? "The target has no schema yet; the first rows will give it one."
-                        : "Rows will be fitted to " + describe(schema));
+                        : "Rows will be fitted to " + Preview.describe(schema));
     }
 
     /** Lets a stop interrupt a reader that goes through a whole FlowFile to infer its schema. */

@@ -57,9 +57,18 @@ public interface Ordering {
             return new int[] {least, greatest};
         }
         Ordering ordering = of(type);
-        Values values = vector.values();
+        Bytes values = (Bytes) vector.values();
+        boolean signed = type instanceof DecimalType || type instanceof TimestampType;
+        long low = roughRank(values, least, signed);
+        long high = low;
         for (int row = 1; row < vector.size(); row++) {
             int at = vector.position(row);
+            long rank = roughRank(values, at, signed);
+            if (rank > low && rank < high) {
+                continue;
+            }
+            low = Math.min(low, rank);
+            high = Math.max(high, rank);
             if (ordering.compare(values, at, values, greatest) > 0) {
                 greatest = at;
             } else if (ordering.compare(values, at, values, least) < 0) {
@@ -67,6 +76,27 @@ public interface Ordering {
             }
         }
         return new int[] {least, greatest};
+    }
+
+    /** Never decreases as the values grow, and differs for most: a number that fits a long, or the first eight bytes. */
+    private static long roughRank(Bytes bytes, int at, boolean signed) {
+        int length = bytes.length(at);
+        byte[] array = bytes.array();
+        long first = Long.reverseBytes(ByteSink.getLong(array, bytes.start(at)));
+        if (!signed) {
+            return (length >= 8 ? first : first & ~(-1L >>> (8 * length))) ^ Long.MIN_VALUE;
+        }
+        if (length <= 8) {
+            return length == 0 ? 0 : first >> (64 - 8 * length);
+        }
+        long last = Long.reverseBytes(ByteSink.getLong(array, bytes.end(at) - 8));
+        for (int i = 0; i < length - 8; i += 8) {
+            int unused = 8 * Math.max(0, i + 16 - length);
+            if (Long.reverseBytes(ByteSink.getLong(array, bytes.start(at) + i)) >> unused != last >> 63) {
+                return first < 0 ? Long.MIN_VALUE : Long.MAX_VALUE;
+            }
+        }
+        return last;
     }
 
     /** Big-endian two's complement, of any two lengths. */

@@ -1,5 +1,7 @@
 package io.parquetfileset.rows;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.parquetfileset.schema.ColumnType;
 import io.parquetfileset.schema.ColumnType.BoolType;
 import io.parquetfileset.schema.ColumnType.DateType;
@@ -14,33 +16,16 @@ import java.time.Instant;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.zone.ZoneRules;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Writes values as UTF-8 text. Thread-safe. */
 public interface Printer {
     void print(Values values, int at, ByteSink out);
 
-    /** A printer for just these values, which prints the entries of a dictionary among them only once. */
+    /** A printer for just these values, where a nested type can prepare for them once. */
     default Printer on(Values values) {
-        if (!values.shared()) {
-            return this;
-        }
-        return new Printed(values.derive(this, Bytes.class, dictionary -> {
-            Bytes text = new Bytes(dictionary.count(), (int) Math.min(1 << 26, dictionary.weight()));
-            for (int at = 0; at < dictionary.count(); at++) {
-                print(dictionary, at, text.sink());
-                text.endValue();
-            }
-            return text;
-        }));
-    }
-
-    /** Has the text of every value ready. */
-    record Printed(Bytes text) implements Printer {
-        @Override
-        public void print(Values values, int at, ByteSink out) {
-            text.copyTo(at, out);
-        }
+        return this;
     }
 
     default String text(Values values, int at) {
@@ -54,7 +39,11 @@ public interface Printer {
         return switch (type) {
             case IntType integer
             when !integer.exceedsLong() -> (values, at, out) -> Digits.integer(((Longs) values).get(at), out);
-            case BoolType unused -> (values, at, out) -> out.put(((Longs) values).get(at) != 0 ? "true" : "false");
+            case BoolType unused -> {
+                Bytes words = new Bytes(2, 9);
+                Stream.of("false", "true").forEach(word -> words.add(word.getBytes(UTF_8)));
+                yield (values, at, out) -> words.copyTo((int) ((Longs) values).get(at), out);
+            }
             case FloatType floating
             when floating.bits() == 64 ->
                 (values, at, out) -> Digits.floating(Double.longBitsToDouble(((Longs) values).get(at)), out);

@@ -6,7 +6,6 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.parquetfileset.catalog.HiveTypes;
 import io.parquetfileset.pattern.PathFacts;
 import io.parquetfileset.schema.ColumnType.StructType;
-import io.parquetfileset.schema.FileSetException;
 import io.parquetfileset.schema.Json;
 import io.parquetfileset.schema.SchemaJson;
 import io.parquetfileset.storage.Entry;
@@ -21,11 +20,7 @@ public final class Description {
     private Description() {}
 
     public static ObjectNode of(Plan plan, Selection selection, String name, JsonNode avroSchema, boolean listFiles) {
-        for (Inspected file : plan.files()) {
-            if (file.error() != null) {
-                throw new FileSetException(file.error());
-            }
-        }
+        plan.requireReadable();
         StructType schema = plan.schema().output();
         List<String> partitionColumns = plan.schema().partitionColumns();
         LongSummaryStatistics sizes = plan.files().stream()

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.parquetfileset.parquet.Footer;
 import io.parquetfileset.parquet.ReadOptions;
 import io.parquetfileset.schema.ColumnType.StructType;
+import io.parquetfileset.schema.FileSetException;
 import io.parquetfileset.storage.StopSignal;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -85,6 +86,15 @@ public final class Plan {
 
     public List<Inspected> files() {
         return files;
+    }
+
+    /** Fails if any file's footer could not be read. */
+    public void requireReadable() {
+        for (Inspected file : files) {
+            if (file.error() != null) {
+                throw new FileSetException(file.error());
+            }
+        }
     }
 
     /** Each is some parts in file order. An empty file that is not ignored has a unit of its own. */

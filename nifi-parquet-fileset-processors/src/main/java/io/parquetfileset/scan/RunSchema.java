@@ -53,6 +53,7 @@ public final class RunSchema {
     final ZoneId zone;
     private final StructType ofFiles;
     private final StructType merged;
+    private final StructType available;
     private final Names names;
     private final StructType output;
     private final List<String> partitionColumns = new ArrayList<>();
@@ -76,7 +77,7 @@ public final class RunSchema {
         List<Column> all = new ArrayList<>(merged.columns());
         Names own = new Names(merged);
         FILE_COLUMNS.stream().filter(column -> own.exactly(column.name()) < 0).forEach(all::add);
-        StructType available = new StructType(all);
+        available = new StructType(all);
         names = new Names(available);
         boolean nothingToRead = !anyRows && known.size() == 0;
         RowFilter rowFilter = nothingToRead ? RowFilter.NONE : query.filter();
@@ -156,6 +157,11 @@ public final class RunSchema {
     /** Every column of the files and their paths, as stored. */
     public StructType merged() {
         return merged;
+    }
+
+    /** Every column that a query may name. */
+    public StructType available() {
+        return available;
     }
 
     public List<String> partitionColumns() {

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.regex.Pattern;
 import org.apache.nifi.annotation.documentation.CapabilityDescription;
 import org.apache.nifi.annotation.documentation.Tags;
+import org.apache.nifi.annotation.documentation.UseCase;
 import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.components.ValidationContext;
 import org.apache.nifi.components.ValidationResult;
@@ -15,6 +16,9 @@ import org.apache.nifi.processor.util.StandardValidators;
 @Tags({"parquet", "azure", "blob", "wasb", "abfs", "credentials"})
 @CapabilityDescription(
         "A storage account's key or a shared access signature, for wasb, wasbs, abfs and abfss URLs. They are sent to that account alone, and always over TLS.")
+@UseCase(
+        description = "Reach a container with a shared access signature",
+        configuration = "Set Account Name and SAS Token, and choose this service as Storage Credentials.")
 public final class AzureBlobCredentials extends CredentialsService {
     static final PropertyDescriptor ACCOUNT = Descriptors.optional(
                     "Account Name", "The storage account, such as contoso in contoso.blob.core.windows.net.")

@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.regex.Pattern;
 import org.apache.nifi.annotation.documentation.CapabilityDescription;
 import org.apache.nifi.annotation.documentation.Tags;
+import org.apache.nifi.annotation.documentation.UseCase;
 import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.controller.ConfigurationContext;
 import org.apache.nifi.processor.util.StandardValidators;
@@ -12,6 +13,9 @@ import org.apache.nifi.processor.util.StandardValidators;
 @Tags({"parquet", "azure", "adl", "abfs", "oauth", "credentials"})
 @CapabilityDescription(
         "A service principal's client secret, for adl, abfs and abfss URLs. Its tokens are sent to Azure's storage hosts alone.")
+@UseCase(
+        description = "Reach Data Lake Storage as a service principal",
+        configuration = "Set Tenant ID, Client ID and Client Secret, and give that principal a Storage Blob Data role.")
 public final class AzureDataLakeCredentials extends CredentialsService {
     static final PropertyDescriptor TENANT = Descriptors.optional(
                     "Tenant ID", "The directory that the application is registered in, as a GUID or a domain.")

@@ -8,6 +8,7 @@ import org.apache.nifi.annotation.behavior.Restricted;
 import org.apache.nifi.annotation.behavior.Restriction;
 import org.apache.nifi.annotation.documentation.CapabilityDescription;
 import org.apache.nifi.annotation.documentation.Tags;
+import org.apache.nifi.annotation.documentation.UseCase;
 import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.components.RequiredPermission;
 import org.apache.nifi.controller.ConfigurationContext;
@@ -21,6 +22,10 @@ import org.apache.nifi.controller.ConfigurationContext;
                         requiredPermission = RequiredPermission.READ_FILESYSTEM,
                         explanation =
                                 "Reads the schema of any Parquet files that NiFi's own user, or the chosen credentials, can reach."))
+@UseCase(
+        description = "Name file sets as tables without a metastore",
+        configuration =
+                "Set Directory to /data/warehouse. The Table sales.orders is then /data/warehouse/sales/orders.")
 public final class DirectoryCatalog extends CatalogService {
     static final PropertyDescriptor DIRECTORY = Descriptors.optional(
                     "Directory", "The folder that holds the tables, such as /data/warehouse or s3://bucket/warehouse.")

@@ -11,6 +11,7 @@ import org.apache.nifi.annotation.behavior.Restricted;
 import org.apache.nifi.annotation.behavior.Restriction;
 import org.apache.nifi.annotation.documentation.CapabilityDescription;
 import org.apache.nifi.annotation.documentation.Tags;
+import org.apache.nifi.annotation.documentation.UseCase;
 import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.components.RequiredPermission;
 import org.apache.nifi.components.ValidationContext;
@@ -25,6 +26,10 @@ import org.apache.nifi.controller.ConfigurationContext;
                 @Restriction(
                         requiredPermission = RequiredPermission.ACCESS_KEYTAB,
                         explanation = KerberosProperties.KEYTAB_ACCESS))
+@UseCase(
+        description = "Give a record reader a table's schema",
+        configuration =
+                "Set Metastore URIs. On the reader, choose this service as Schema Registry, and set Schema Name to the table.")
 public final class HiveMetastoreCatalog extends CatalogService {
     static final PropertyDescriptor URIS = Descriptors.optional(
                     "Metastore URIs",

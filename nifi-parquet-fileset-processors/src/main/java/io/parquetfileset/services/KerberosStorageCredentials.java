@@ -7,6 +7,7 @@ import org.apache.nifi.annotation.behavior.Restricted;
 import org.apache.nifi.annotation.behavior.Restriction;
 import org.apache.nifi.annotation.documentation.CapabilityDescription;
 import org.apache.nifi.annotation.documentation.Tags;
+import org.apache.nifi.annotation.documentation.UseCase;
 import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.components.RequiredPermission;
 import org.apache.nifi.components.ValidationContext;
@@ -21,6 +22,9 @@ import org.apache.nifi.controller.ConfigurationContext;
                 @Restriction(
                         requiredPermission = RequiredPermission.ACCESS_KEYTAB,
                         explanation = KerberosProperties.KEYTAB_ACCESS))
+@UseCase(
+        description = "Read a secured HDFS as another user",
+        configuration = "Set Client Principal and Keytab here, and Impersonated User on the processor.")
 public final class KerberosStorageCredentials extends CredentialsService {
     @Override
     protected List<PropertyDescriptor> getSupportedPropertyDescriptors() {

@@ -4,6 +4,7 @@ import io.parquetfileset.storage.Credentials;
 import java.util.List;
 import org.apache.nifi.annotation.documentation.CapabilityDescription;
 import org.apache.nifi.annotation.documentation.Tags;
+import org.apache.nifi.annotation.documentation.UseCase;
 import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.controller.ConfigurationContext;
 import org.apache.nifi.processor.util.StandardValidators;
@@ -11,6 +12,9 @@ import org.apache.nifi.processor.util.StandardValidators;
 @Tags({"parquet", "s3", "aws", "credentials"})
 @CapabilityDescription(
         "Credentials for s3 and s3a URLs: keys or the machine's IAM role, optionally used to assume another role. Nothing is taken from profiles or the environment.")
+@UseCase(
+        description = "Reach a store that speaks S3",
+        configuration = "Set the keys, and Endpoint to its address. For AWS itself, leave Endpoint unset.")
 public final class S3StorageCredentials extends CredentialsService {
     private static final String KEYS = "Access Key";
     static final PropertyDescriptor SOURCE = Descriptors.choice(

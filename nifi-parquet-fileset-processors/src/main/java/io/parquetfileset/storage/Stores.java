@@ -7,6 +7,14 @@ import java.util.function.UnaryOperator;
 public final class Stores {
     private Stores() {}
 
+    /** Fails for a location that cannot be reached, whatever the credentials are, or without any. Makes no call. */
+    public static void check(String text, boolean withCredentials) {
+        Location location = Location.parse(text);
+        if (location != null && !(withCredentials && location.scheme().matches("s3a?|wasbs?|abfss?|adl"))) {
+            at(text, Access.NONE);
+        }
+    }
+
     public static Storage at(String text, Access access) {
         Location location = Location.parse(text);
         String scheme = location == null ? "file" : location.scheme();

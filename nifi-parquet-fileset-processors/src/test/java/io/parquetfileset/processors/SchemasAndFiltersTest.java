@@ -135,4 +135,30 @@ _row_number = 0 AND _file_size > 0 AND _file_path LIKE '%0.parquet' | 1
                 .contains("limit of 1000000");
         assertThat(Flow.reader(folder, "File Filter", "{a,b").invalidity()).contains("a { is never closed");
     }
+
+    @Test
+    void afterVerifyAMisspeltColumnIsInvalidAndNamesTheClosest() throws IOException {
+        Duck.write(folder.resolve("set/city=Rome/a.parquet"), "SELECT 1 AS id, 2 AS amount");
+        Flow flow = Flow.reader(folder.resolve("set"));
+        flow.verify();
+        assertThat(flow.set("Columns", "ID, city, _file_path").invalidity()).isEmpty();
+        assertThat(flow.set("Columns", "amont").invalidity())
+                .contains("[amont] in Columns", "closest names are [amount");
+        assertThat(flow.set("Columns", "${columns}", "Row Filter", "cty = 'Rome'")
+                        .invalidity())
+                .contains("closest names are [city");
+        assertThat(flow.set("Directory", folder.resolve("other").toString()).invalidity())
+                .isEmpty();
+    }
+
+    @Test
+    void aLocationThatCanNeverWorkIsInvalid() {
+        assertThat(Flow.reader("gs://bucket/x").invalidity()).contains("is not one of file, hdfs");
+        assertThat(Flow.writer("s3://bucket/x").invalidity()).contains("needs an S3StorageCredentials service");
+        assertThat(Flow.reader("abfss://c@a.dfs.core.windows.net").invalidity())
+                .contains("Set Storage Credentials or SAS URI");
+        assertThat(Flow.reader("${scheme}://bucket/x").invalidity()
+                        + Flow.reader("hdfs://localhost:1/x").invalidity())
+                .isEmpty();
+    }
 }
