@@ -119,8 +119,8 @@ public final class Benchmark implements Callable<Integer> {
             for (Suite suite : suites) {
                 switch (suite) {
                     case THROUGHPUT -> throughput();
-                    case RECORDS -> new Edges(this).recordServices();
-                    case LATENCY -> new Edges(this).latency();
+                    case RECORDS -> new RecordBounds(this).run();
+                    case LATENCY -> new Latency(this).run();
                     case GROWTH -> Growth.run(this, tables);
                     case EXTREMES -> new Extremes(this).run();
                     case PROCESSORS -> SmallFiles.onDisk(this);

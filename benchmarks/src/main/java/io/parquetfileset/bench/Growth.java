@@ -50,6 +50,7 @@ final class Growth {
         }
     }
 
+    @SuppressWarnings("BanJNDI") // The address is that of the NiFi which this program started.
     private static JMXConnector connect(long pid) throws IOException {
         try {
             VirtualMachine machine = VirtualMachine.attach(Long.toString(pid));

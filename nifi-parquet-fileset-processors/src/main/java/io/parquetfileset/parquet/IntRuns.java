@@ -82,8 +82,8 @@ final class IntRuns {
             long word = ByteSink.getLong(array, (int) (position >>> 3)) >>> (position & 7);
             into[i] = (int) (word & mask);
             into[i + 1] = (int) (word >>> width & mask);
-            into[i + 2] = (int) (word >>> 2 * width & mask);
-            into[i + 3] = (int) (word >>> 3 * width & mask);
+            into[i + 2] = (int) (word >>> (2 * width) & mask);
+            into[i + 3] = (int) (word >>> (3 * width) & mask);
         }
         for (; i < to; i++, position += width) {
             into[i] = (int) (ByteSink.getLong(array, (int) (position >>> 3)) >>> (position & 7) & mask);
@@ -157,8 +157,8 @@ final class IntRuns {
             if (width <= FOUR_TO_A_WORD && i + 4 <= to) {
                 buffer |= (values[i]
                                 | (long) values[i + 1] << width
-                                | (long) values[i + 2] << 2 * width
-                                | (long) values[i + 3] << 3 * width)
+                                | (long) values[i + 2] << (2 * width)
+                                | (long) values[i + 3] << (3 * width))
                         << bits;
                 bits += 4 * width;
                 i += 4;

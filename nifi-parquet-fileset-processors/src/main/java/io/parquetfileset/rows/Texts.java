@@ -96,7 +96,7 @@ public final class Texts {
         boolean plain = text.length() == 10;
         for (int i = 0; plain && i < 10; i++) {
             char next = text.charAt(i);
-            plain = i == 4 || i == 7 ? next == '-' : next >= '0' && next <= '9';
+            plain = (i == 4 || i == 7) ? next == '-' : next >= '0' && next <= '9';
         }
         return plain;
     }

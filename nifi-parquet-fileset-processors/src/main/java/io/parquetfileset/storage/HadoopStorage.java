@@ -11,6 +11,7 @@ import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
@@ -31,7 +32,7 @@ record HadoopStorage(Location location, Access access, HadoopConnector connector
     private static final Clients<FileSystem> CLIENTS = new Clients<>();
     private static final Duration FIRST_CONTACT = Duration.ofSeconds(25);
 
-    private interface Call<T extends @Nullable Object> {
+    private interface Call<T> {
         T run(FileSystem fileSystem) throws IOException;
     }
 
@@ -91,14 +92,13 @@ record HadoopStorage(Location location, Access access, HadoopConnector connector
         }
     }
 
-    private <T extends @Nullable Object> T call(String path, Call<T> call) throws IOException {
+    private <T> T call(String path, Call<T> call) throws IOException {
         try (Clients<FileSystem>.Lease lease = lease()) {
             return call(path, lease, call);
         }
     }
 
-    private <T extends @Nullable Object> T call(String path, Clients<FileSystem>.Lease lease, Call<T> call)
-            throws IOException {
+    private <T> T call(String path, Clients<FileSystem>.Lease lease, Call<T> call) throws IOException {
         try {
             return KerberosLogin.runAs(connector.user(), () -> call.run(lease.client));
         } catch (FileNotFoundException e) {
@@ -139,15 +139,21 @@ record HadoopStorage(Location location, Access access, HadoopConnector connector
         String parent = Entry.parentOf(siblings.getFirst());
         int skipped = location.path().isEmpty() ? 1 : location.path().length() + 2;
         return call(
-                parent,
-                fileSystem -> fileSystem instanceof AzureBlobFileSystem abfs
-                        ? AbfsCalls.listTrees(
-                                abfs,
-                                resolve(parent),
-                                siblings,
-                                status ->
-                                        entry(status.getPath().toUri().getPath().substring(skipped), status))
-                        : null);
+                        parent,
+                        fileSystem -> Optional.ofNullable(
+                                fileSystem instanceof AzureBlobFileSystem abfs
+                                        ? AbfsCalls.listTrees(
+                                                abfs,
+                                                resolve(parent),
+                                                siblings,
+                                                status -> entry(
+                                                        status.getPath()
+                                                                .toUri()
+                                                                .getPath()
+                                                                .substring(skipped),
+                                                        status))
+                                        : null))
+                .orElse(null);
     }
 
     @Override

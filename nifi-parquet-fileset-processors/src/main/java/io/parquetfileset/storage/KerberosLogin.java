@@ -70,8 +70,7 @@ public final class KerberosLogin {
         return runAs(user(), action);
     }
 
-    static <T extends @Nullable Object> T runAs(UserGroupInformation user, PrivilegedExceptionAction<T> action)
-            throws IOException {
+    static <T> T runAs(UserGroupInformation user, PrivilegedExceptionAction<T> action) throws IOException {
         try {
             return user.doAs(action);
         } catch (InterruptedException e) {

@@ -157,9 +157,9 @@ final class BlockWriter {
         for (int i = 0; i < count; i++) {
             long pick = values[first + i];
             int[] offsets = column.offsets[batch(pick)];
-            long length = offsets[(int) pick + 1] - offsets[(int) pick];
-            numbers[i] = length << 1;
-            bits |= length << 1;
+            int length = offsets[(int) pick + 1] - offsets[(int) pick];
+            numbers[i] = 2L * length;
+            bits |= 2L * length;
             total += length;
         }
         weight += 4L * count;

@@ -1,0 +1,90 @@
+package io.parquetfileset.bench;
+
+import static java.util.stream.Collectors.joining;
+
+import io.parquetfileset.sandbox.FlowQueue;
+import io.parquetfileset.sandbox.Group;
+import io.parquetfileset.sandbox.Lineitem;
+import io.parquetfileset.sandbox.Project;
+import io.parquetfileset.sandbox.Step;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The fixed cost of a small FlowFile. */
+final class Latency {
+    private static final int SMALL_FLOWFILES = 100;
+    private static final int WARM_UP_RUNS = 10;
+    private final Benchmark bench;
+
+    Latency(Benchmark bench) {
+        this.bench = bench;
+    }
+
+    void run() throws IOException {
+        bench.report.heading("job, 10 rows, a FlowFile at a time", "milliseconds");
+        Path work = Project.fresh(bench.work.resolve("latency"));
+        String csv = Files.readAllLines(Lineitem.writeCsv(work.resolve("lineitem.csv"), 0.001)).stream()
+                .limit(11)
+                .collect(joining("\n"));
+        bench.duck.run("COPY (%s LIMIT 10) TO '%s/ten.parquet'"
+                .formatted(Table.readLineitem(work.resolve("lineitem.csv")), work));
+        Group group = bench.nifi.group("latency");
+        each(
+                "write",
+                group.add(
+                                "WriteParquetPartitioned",
+                                Map.of(
+                                        "Directory",
+                                        work + "/out",
+                                        "Record Reader",
+                                        RecordServices.csvReader(group),
+                                        "Max FlowFiles Per Commit",
+                                        "1"))
+                        .drop("failure"),
+                "success",
+                csv);
+        for (String format : List.of("JSON Lines", "CSV", "Parquet")) {
+            each(
+                    "read as " + format,
+                    bench.nifi
+                            .group("latency")
+                            .add(
+                                    "ReadParquetFileSet",
+                                    Map.of("Directory", work + "/ten.parquet", "Output Format", format))
+                            .drop("success", "failure", "incomplete"),
+                    "original",
+                    "go");
+        }
+    }
+
+    /** The time from the creation of a queue of FlowFiles until the last has passed, divided by their number. */
+    private void each(String job, Step processor, String relationship, String content) {
+        Group group = processor.group();
+        Step source = group.add(
+                "GenerateFlowFile",
+                Map.of("Batch Size", Integer.toString(SMALL_FLOWFILES), "generate-ff-custom-text", content));
+        source.connect("success", processor);
+        FlowQueue done = processor.keep(relationship);
+
+        processor.start();
+        double best = Double.MAX_VALUE;
+        for (int run = 0; run < WARM_UP_RUNS + bench.runs; run++) {
+            group.clear();
+            source.fire();
+            best = Math.min(
+                    best,
+                    done.await(SMALL_FLOWFILES).items().stream()
+                            .mapToDouble(Stopwatch::arrival)
+                            .max()
+                            .orElseThrow());
+        }
+        Stopwatch.finish(group, null);
+        bench.report.row(job, String.format(Locale.ROOT, "%.1f", best * 1000 / SMALL_FLOWFILES));
+    }
+}
