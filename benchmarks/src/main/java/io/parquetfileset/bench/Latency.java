@@ -10,11 +10,9 @@ import io.parquetfileset.sandbox.Step;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
 /** The fixed cost of a small FlowFile. */
 final class Latency {

@@ -38,7 +38,7 @@ final class Stopwatch {
     }
 
     /** For the JIT compiler, which shares the cores with the job. */
-    private static final Duration WARM_UP = Duration.ofSeconds(8);
+    private static final Duration WARM_UP = Duration.ofSeconds(14);
 
     private Stopwatch() {}
 

@@ -15,6 +15,7 @@ import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.nifi.serialization.MalformedRecordException;
 import org.apache.nifi.serialization.RecordReader;
@@ -40,6 +41,10 @@ public final class RecordInputReader implements Input.Reader {
     private final boolean csv;
     private final RecordValues values;
     private StructType schema;
+
+    /** Of an inferred schema: its types, as corrected by the values so far. */
+    private final ColumnType[] guesses;
+
     private long records;
 
     public RecordInputReader(RecordReader reader, Unit timestampUnit) throws MalformedRecordException {
@@ -57,6 +62,7 @@ public final class RecordInputReader implements Input.Reader {
                 && SchemaIdentifier.EMPTY.equals(own.getIdentifier());
         values = new RecordValues(fromText);
         schema = RecordTypes.struct(declared, timestampUnit, inferred, 0);
+        guesses = schema.columns().stream().map(Column::type).toArray(ColumnType[]::new);
         if (csv && inferred) {
             keepNumbersAsText(own);
         }
@@ -89,6 +95,7 @@ public final class RecordInputReader implements Input.Reader {
             for (int i = 0; i < row.length; i++) {
                 Object value = values.field(given, fields[i], declared);
                 row[i] = csv && value instanceof String cell ? cell(cell) : value;
+                guesses[i] = inferred ? TypeGuesses.refine(guesses[i], row[i]) : guesses[i];
                 characters += value instanceof String text
                         ? text.length()
                         : value instanceof Collection<?> items
@@ -110,7 +117,9 @@ public final class RecordInputReader implements Input.Reader {
                                     .toArray());
         }
         if (inferred) {
-            refine(rows);
+            schema = new StructType(IntStream.range(0, fields.length)
+                    .mapToObj(i -> new Column(fields[i].getFieldName(), guesses[i]))
+                    .toList());
         }
         return rows.isEmpty() ? null : new Input.Boxed(schema, rows);
     }
@@ -133,18 +142,6 @@ public final class RecordInputReader implements Input.Reader {
         } catch (MalformedRecordException | IOException | RuntimeException e) {
             throw new FileSetException("The Record Reader cannot read record " + records, e);
         }
-    }
-
-    private void refine(List<@Nullable Object[]> rows) {
-        List<Column> columns = new ArrayList<>();
-        for (int i = 0; i < fields.length; i++) {
-            ColumnType type = schema.type(i);
-            for (@Nullable Object[] row : rows) {
-                type = TypeGuesses.refine(type, row[i]);
-            }
-            columns.add(new Column(schema.name(i), type));
-        }
-        schema = new StructType(columns);
     }
 
     @Override

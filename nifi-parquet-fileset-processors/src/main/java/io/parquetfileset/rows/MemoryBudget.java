@@ -14,7 +14,7 @@ public final class MemoryBudget {
     /** Rows being sorted or encoded. */
     public static final MemoryBudget ENCODING = new MemoryBudget(0.25);
     /** Rows waiting for their file; beyond it they spill, which costs less than the collector's work on a fuller heap. */
-    public static final MemoryBudget BUFFERING = new MemoryBudget(0.1);
+    public static final MemoryBudget BUFFERING = new MemoryBudget(0.05);
 
     private final int kilobytes;
     private final Semaphore free;

@@ -26,7 +26,9 @@ import org.jspecify.annotations.Nullable;
  * the partitions: workers sort runs of rows, and a run that does not fit the shared budget goes to the spill file.
  */
 final class RowBuffer implements Closeable {
-    private static final long RUN_WEIGHT = 16 << 20;
+    private static final long MIN_RUN_WEIGHT = 4 << 20;
+    private static final long MAX_RUN_WEIGHT = 16 << 20;
+    private static final int ROWS_PER_BLOCK = 16;
     private static final int MERGE_BYTES = 16 << 20;
     /** Small partitions travel together, so that a worker has enough to do. */
     private static final int PARCEL_WEIGHT = 2 << 20;
@@ -50,6 +52,8 @@ final class RowBuffer implements Closeable {
     private boolean closed;
     private List<RunSorter.Assigned> waiting = new ArrayList<>();
     private long waitingWeight;
+    private long waitingRows;
+    private int partitionCount;
     private boolean empty = true;
     private int sequence;
     private @Nullable SpillFile spill;
@@ -69,10 +73,21 @@ final class RowBuffer implements Closeable {
         waiting.add(new RunSorter.Assigned(batch, partitions));
         waitingWeight += weight;
         empty = false;
-        if (waitingWeight >= RUN_WEIGHT) {
+        waitingRows += batch.size();
+        for (int partition : partitions) {
+            partitionCount = Math.max(partitionCount, partition + 1);
+        }
+        if (enoughForARun()) {
             MemoryBudget.Lease lease = MemoryBudget.ENCODING.reserve(3 * waitingWeight);
             sorting.submit(sortWaiting(), lease::close);
         }
+    }
+
+    /** Small runs are sorted within the processor's cache. They grow where their blocks would be tiny, or they too many. */
+    private boolean enoughForARun() {
+        return waitingWeight >= MAX_RUN_WEIGHT
+                || (waitingWeight >= MIN_RUN_WEIGHT * (1 + sequence / 100)
+                        && waitingRows >= (long) ROWS_PER_BLOCK * partitionCount);
     }
 
     private Callable<SortedRun> sortWaiting() {
@@ -81,9 +96,10 @@ final class RowBuffer implements Closeable {
         long weight = waitingWeight;
         waiting = new ArrayList<>();
         waitingWeight = 0;
+        waitingRows = 0;
         return () -> {
             ByteSink scratch =
-                    spare.poll() instanceof ByteSink used ? used : new ByteSink((int) Math.min(weight, RUN_WEIGHT));
+                    spare.poll() instanceof ByteSink used ? used : new ByteSink((int) Math.min(weight, MAX_RUN_WEIGHT));
             ByteSink entries = new RunSorter(input, keys).entries(scratch);
             spare.add(scratch);
             return new SortedRun(entries, number, keepOrSpill(entries.size()));

@@ -1,21 +1,24 @@
 package io.parquetfileset.processors;
-import org.junit.jupiter.api.Assertions;
-import java.util.ArrayList;
-import org.junit.jupiter.params.provider.CsvSource;
+
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.parquetfileset.rows.MemoryBudget;
 import io.parquetfileset.testing.Duck;
-import java.time.Duration;
-import java.nio.file.Files;
 import io.parquetfileset.testing.Flow;
 import java.io.IOException;
-import java.util.stream.IntStream;
-import java.util.List;
-import io.parquetfileset.rows.MemoryBudget;
-import org.junit.jupiter.params.ParameterizedTest;
+import java.nio.file.Files;
 import java.nio.file.Path;
-import org.junit.jupiter.api.io.TempDir;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Assertions;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static java.util.stream.Collectors.joining;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
 /** Inputs that span several chunks, runs, pages and work units. */
 class LargeInputTest {
     private static final String MIXED = """
@@ -35,18 +38,31 @@ class LargeInputTest {
             (sorted ? writer.set("Sort By", "i DESC") : writer).run(source).succeeded();
         }
         String written = "read_parquet('" + folder + "/out/k=*/*', file_row_number = true)";
-        assertThat(Duck.difference("FROM '" + source + "'", "SELECT i, k, n, text, nested, map, late FROM " + written)).isEmpty();
-        assertThat(Duck.query("SELECT DISTINCT step FROM (SELECT i - lag(i) OVER (PARTITION BY k ORDER BY file_row_number) AS step FROM " + written + ") WHERE step NOTNULL"))
-            .containsExactly(sorted ? "-7" : "7");
+        assertThat(Duck.difference("FROM '" + source + "'", "SELECT i, k, n, text, nested, map, late FROM " + written))
+                .isEmpty();
+        assertThat(Duck.query(
+                        "SELECT DISTINCT step FROM (SELECT i - lag(i) OVER (PARTITION BY k ORDER BY file_row_number) AS step FROM "
+                                + written + ") WHERE step NOTNULL"))
+                .containsExactly(sorted ? "-7" : "7");
     }
 
     @Test
     void invalidRecordsOfLaterChunksComeOutInOrder() {
-        Flow writer = Flow.writer(folder, "Invalid Records", "Route", "Threads", "4").run(Flow.json("{'v':-1,'w':0}"));
-        writer.run(IntStream.rangeClosed(1, 60_000).mapToObj(i -> Flow.json("{'v':" + (i % 7000 == 0 ? "0.5" : i) + ",'w':0}")).collect(joining())).succeeded();
-        assertThat(writer.one("invalid").getContent().lines().map(line -> line.replaceFirst(".*\"_record_number\":(\\d+).*", "$1")))
-            .containsExactlyElementsOf(IntStream.rangeClosed(1, 8).mapToObj(i -> Integer.toString(7000 * i)).toList());
-        assertThat(Duck.query("SELECT count(DISTINCT v) FROM '" + folder + "/*.parquet'")).containsExactly("59993");
+        Flow writer =
+                Flow.writer(folder, "Invalid Records", "Route", "Threads", "4").run(Flow.json("{'v':-1,'w':0}"));
+        writer.run(IntStream.rangeClosed(1, 60_000)
+                        .mapToObj(i -> Flow.json("{'v':" + (i % 7000 == 0 ? "0.5" : i) + ",'w':0}"))
+                        .collect(joining()))
+                .succeeded();
+        assertThat(writer.one("invalid")
+                        .getContent()
+                        .lines()
+                        .map(line -> line.replaceFirst(".*\"_record_number\":(\\d+).*", "$1")))
+                .containsExactlyElementsOf(IntStream.rangeClosed(1, 8)
+                        .mapToObj(i -> Integer.toString(7000 * i))
+                        .toList());
+        assertThat(Duck.query("SELECT count(DISTINCT v) FROM '" + folder + "/*.parquet'"))
+                .containsExactly("59993");
     }
 
     @Test
@@ -59,18 +75,30 @@ class LargeInputTest {
         List<String> lines = new ArrayList<>(reader.lines());
         assertThat(lines).hasSize(2048);
         // This waits until all of the budget is free.
-        Assertions.assertTimeoutPreemptively(Duration.ofSeconds(30), () -> MemoryBudget.DECODING.reserve(Long.MAX_VALUE).close());
+        Assertions.assertTimeoutPreemptively(
+                Duration.ofSeconds(30),
+                () -> MemoryBudget.DECODING.reserve(Long.MAX_VALUE).close());
         reader.runner.setRelationshipAvailable("original");
         lines.addAll(reader.run().lines());
-        assertThat(lines).isEqualTo(IntStream.range(0, 6144).mapToObj(id -> "{\"id\":" + id + "}").toList());
+        assertThat(lines)
+                .isEqualTo(IntStream.range(0, 6144)
+                        .mapToObj(id -> "{\"id\":" + id + "}")
+                        .toList());
     }
 
     @Test
     void manySmallFoldersAreCompactedAndABadOneIsLeft() throws IOException {
-        String rows = IntStream.range(0, 70).mapToObj(k -> Flow.json("{'v':1,'k':" + k + "}")).collect(joining());
-        Flow.writer(folder, "Partition By", "k", "Max FlowFiles Per Commit", "1").run(rows, rows).succeeded();
+        String rows = IntStream.range(0, 70)
+                .mapToObj(k -> Flow.json("{'v':1,'k':" + k + "}"))
+                .collect(joining());
+        Flow.writer(folder, "Partition By", "k", "Max FlowFiles Per Commit", "1")
+                .run(rows, rows)
+                .succeeded();
         Path bad = Files.writeString(folder.resolve("k=40/bad.parquet"), "PAR1 and nothing more");
-        new Flow(CompactParquetFileSet.class, folder).run().one("failure").assertAttributeEquals("fileset.partitions.written", "69");
+        new Flow(CompactParquetFileSet.class, folder)
+                .run()
+                .one("failure")
+                .assertAttributeEquals("fileset.partitions.written", "69");
         Files.delete(bad);
         assertThat(Flow.files(folder)).hasSize(71);
         assertThat(Flow.read(folder)).hasSize(140);
@@ -78,7 +106,10 @@ class LargeInputTest {
 
     @Test
     void nestedCellsAreQuotedOnlyWhereTheyMustBe() throws IOException {
-        Duck.write(folder.resolve("a.parquet"), "SELECT []::INT[] AS a, [1] AS b, [1, NULL] AS c, ['x\"\ny'] AS d, MAP {1: true} AS e, ''::BLOB AS f");
-        assertThat(Flow.read(folder, "Output Format", "CSV").getLast()).isEqualTo(Flow.json("[],[1],'[1,null]','[''x\\''\\ny'']','{''1'':true}',''"));
+        Duck.write(
+                folder.resolve("a.parquet"),
+                "SELECT []::INT[] AS a, [1] AS b, [1, NULL] AS c, ['x\"\ny'] AS d, MAP {1: true} AS e, ''::BLOB AS f");
+        assertThat(Flow.read(folder, "Output Format", "CSV").getLast())
+                .isEqualTo(Flow.json("[],[1],'[1,null]','[''x\\''\\ny'']','{''1'':true}',''"));
     }
 }

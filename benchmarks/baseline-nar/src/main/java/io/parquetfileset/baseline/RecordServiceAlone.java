@@ -24,6 +24,7 @@ import org.apache.nifi.serialization.RecordSetWriterFactory;
 import org.apache.nifi.serialization.SimpleRecordSchema;
 import org.apache.nifi.serialization.record.MapRecord;
 import org.apache.nifi.serialization.record.Record;
+import org.apache.nifi.serialization.record.RecordField;
 import org.apache.nifi.serialization.record.RecordSchema;
 import org.apache.nifi.serialization.record.RecordSet;
 import org.jspecify.annotations.Nullable;
@@ -76,7 +77,10 @@ public final class RecordServiceAlone extends AbstractProcessor {
                     RecordReader reader = context.getProperty(READER)
                             .asControllerService(RecordReaderFactory.class)
                             .createRecordReader(flowFile, in, getLogger())) {
-                RecordSchema schema = new SimpleRecordSchema(reader.getSchema().getFields());
+                // Any column of a Parquet file set may be null.
+                RecordSchema schema = new SimpleRecordSchema(reader.getSchema().getFields().stream()
+                        .map(field -> new RecordField(field.getFieldName(), field.getDataType(), true))
+                        .toList());
                 for (Record next = reader.nextRecord(coerce, false);
                         next != null && sample.size() < SAMPLE;
                         next = reader.nextRecord(coerce, false)) {
