@@ -47,6 +47,10 @@ final class Extremes {
                         name,
                         "SELECT CASE WHEN i % 10 > 0 THEN 1 ELSE i % 10000 END AS k, i, md5(i::VARCHAR) AS text FROM range(12000000) r(i)",
                         -1));
+        job(
+                "2 GB of 16 KB values in one partition",
+                name -> write(
+                        name, "SELECT 1 AS k, i, repeat(md5(i::VARCHAR), 512) AS text FROM range(131072) r(i)", -1));
         job("a 5 GB FlowFile", this::largeFlowFile);
         Project.fresh(work);
     }

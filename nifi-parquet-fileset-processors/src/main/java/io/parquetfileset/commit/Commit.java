@@ -110,7 +110,7 @@ public final class Commit implements AutoCloseable {
         try {
             ledger.remember(pending, manifest.receipts());
             storage.move(draft(), pending);
-            storage.force(ledger.foldersToForce(pending));
+            ledger.forceFolders(pending);
             manifest.apply(storage, false, threads);
         } catch (IOException | RuntimeException e) {
             throw new UnfinishedCommitException(storage, e);

@@ -44,7 +44,7 @@ public final class Ledger {
     private final Set<String> own = new HashSet<>();
     private final Map<String, Receipt> done = new HashMap<>();
     private @Nullable Instant swept;
-    private boolean foldersForced;
+    private volatile boolean foldersForced;
 
     public Ledger(Storage storage, InstantSource clock) {
         this.storage = storage;
@@ -139,10 +139,10 @@ public final class Ledger {
         own.add(path);
     }
 
-    synchronized Collection<String> foldersToForce(String manifest) {
-        boolean again = foldersForced;
+    /** Makes a manifest's name durable, and the first time the folders above it too. */
+    void forceFolders(String manifest) throws IOException {
+        storage.force(foldersForced ? List.of(Manifest.PENDING) : Manifest.folders(Stream.of(manifest)));
         foldersForced = true;
-        return again ? List.of(Manifest.PENDING) : Manifest.folders(Stream.of(manifest));
     }
 
     synchronized void retire(String path) {

@@ -57,6 +57,8 @@ final class SortedRun implements Comparable<SortedRun> {
     /** Looks at the next entry, if there is one, reading up to {@code readAhead} bytes of a spilled run. */
     boolean advance(int readAhead) throws IOException {
         if (at == end && filePosition == fileEnd) {
+            // The buffer keeps its runs to the end, and a last block can be as large as a whole run.
+            array = new byte[0];
             return false;
         }
         require(HEADER, readAhead);
