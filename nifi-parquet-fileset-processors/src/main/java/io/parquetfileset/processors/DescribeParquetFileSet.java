@@ -96,7 +96,12 @@ public final class DescribeParquetFileSet extends WholeSetProcessor {
         session.adjustCounter("Files Described", plan.files().size(), false);
         session.transfer(document, SUCCESS);
         if (incoming != null) {
-            session.transfer(incoming, ORIGINAL);
+            session.transfer(
+                    session.putAttribute(
+                            incoming,
+                            Attributes.FILES_READ,
+                            Integer.toString(plan.files().size())),
+                    ORIGINAL);
         }
     }
 }
