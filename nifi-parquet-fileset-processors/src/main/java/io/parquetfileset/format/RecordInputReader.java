@@ -15,6 +15,8 @@ import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.function.LongSupplier;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.nifi.serialization.MalformedRecordException;
@@ -30,11 +32,13 @@ import org.jspecify.annotations.Nullable;
 /** The records of a NiFi Record Reader, in chunks of plain values. */
 public final class RecordInputReader implements Input.Reader {
     private static final int CHUNK_VALUES = 16_384;
-    private static final int CHUNK_CHARACTERS = 4 << 20;
+    private static final int CHUNK_CHARACTERS = 1 << 20;
     /** How NiFi's CSV readers name a cell beyond the header. */
     private static final String SURPLUS_CELL = "unknown_field_index_";
 
     private final RecordReader reader;
+    private final LongSupplier bytesRead;
+    private final boolean fromText;
     private final RecordSchema declared;
     private final RecordField[] fields;
     private final boolean inferred;
@@ -47,15 +51,18 @@ public final class RecordInputReader implements Input.Reader {
 
     private long records;
 
-    public RecordInputReader(RecordReader reader, Unit timestampUnit) throws MalformedRecordException {
+    /** {@code bytesRead} says how far the reader has come in its content. */
+    public RecordInputReader(RecordReader reader, LongSupplier bytesRead, Unit timestampUnit)
+            throws MalformedRecordException {
         this.reader = reader;
+        this.bytesRead = bytesRead;
         RecordSchema own = reader.getSchema();
         declared = new SimpleRecordSchema(own.getFields());
         fields = declared.getFields().toArray(RecordField[]::new);
         // NiFi hands out a proxy, so only the text of the reader tells its class.
         String origin = reader.toString();
         csv = origin.startsWith("org.apache.nifi.csv.");
-        boolean fromText = csv || origin.matches("org\\.apache\\.nifi\\.(json|xml|yaml)\\..*");
+        fromText = csv || origin.matches("org\\.apache\\.nifi\\.(json|xml|yaml)\\..*");
         inferred = fromText
                 && own.getSchemaText().isEmpty()
                 && own.getSchemaName().isEmpty()
@@ -84,37 +91,24 @@ public final class RecordInputReader implements Input.Reader {
 
     @Override
     public Input.@Nullable Chunk next() throws IOException {
-        List<@Nullable Object[]> rows = new ArrayList<>();
+        // NiFi's own text readers never touch a record again, so unless its values decide the types, a worker can
+        // unpack it.
+        boolean later = fromText && !inferred;
+        List<Supplier<@Nullable Object[]>> rows = new ArrayList<>();
+        long start = bytesRead.getAsLong();
         long characters = 0;
-        while (rows.size() * fields.length < CHUNK_VALUES
-                && rows.size() < CHUNK_VALUES
+        while (rows.size() * Math.max(1, fields.length) < CHUNK_VALUES
                 && characters < CHUNK_CHARACTERS
                 && nextRecord() instanceof Record record) {
             Map<String, Object> given = record.toMap();
-            @Nullable Object[] row = new Object[fields.length];
-            for (int i = 0; i < row.length; i++) {
-                Object value = values.field(given, fields[i], declared);
-                row[i] = csv && value instanceof String cell ? cell(cell) : value;
-                guesses[i] = inferred ? TypeGuesses.refine(guesses[i], row[i]) : guesses[i];
-                characters += value instanceof String text
-                        ? text.length()
-                        : value instanceof Collection<?> items
-                                ? 64L * items.size()
-                                : value instanceof byte[] bytes ? bytes.length : 0;
+            if (later) {
+                rows.add(() -> row(given));
+                characters = bytesRead.getAsLong() - start;
+            } else {
+                @Nullable Object[] row = row(given);
+                rows.add(() -> row);
+                characters += study(row);
             }
-            List<Object> surplus = given.size() > fields.length
-                    ? given.entrySet().stream()
-                            .filter(cell -> cell.getKey().startsWith(SURPLUS_CELL)
-                                    && cell.getValue() != null
-                                    && !cell.getValue().toString().isBlank())
-                            .map(Map.Entry::getValue)
-                            .toList()
-                    : List.of();
-            rows.add(
-                    surplus.isEmpty()
-                            ? row
-                            : Stream.concat(Arrays.stream(row), Stream.of(surplus))
-                                    .toArray());
         }
         if (inferred) {
             schema = new StructType(IntStream.range(0, fields.length)
@@ -122,6 +116,39 @@ public final class RecordInputReader implements Input.Reader {
                     .toList());
         }
         return rows.isEmpty() ? null : new Input.Boxed(schema, rows);
+    }
+
+    private @Nullable Object[] row(Map<String, Object> given) {
+        @Nullable Object[] row = new Object[fields.length];
+        for (int i = 0; i < row.length; i++) {
+            Object value = values.field(given, fields[i], declared);
+            row[i] = csv && value instanceof String cell ? cell(cell) : value;
+        }
+        List<Object> surplus = given.size() > fields.length
+                ? given.entrySet().stream()
+                        .filter(cell -> cell.getKey().startsWith(SURPLUS_CELL)
+                                && cell.getValue() != null
+                                && !cell.getValue().toString().isBlank())
+                        .map(Map.Entry::getValue)
+                        .toList()
+                : List.of();
+        return surplus.isEmpty()
+                ? row
+                : Stream.concat(Arrays.stream(row), Stream.of(surplus)).toArray();
+    }
+
+    /** Corrects the guessed types by a row, and returns about its size. */
+    private long study(@Nullable Object[] row) {
+        long characters = 0;
+        for (int i = 0; i < fields.length; i++) {
+            guesses[i] = inferred ? TypeGuesses.refine(guesses[i], row[i]) : guesses[i];
+            characters += row[i] instanceof String text
+                    ? text.length()
+                    : row[i] instanceof Collection<?> items
+                            ? 64L * items.size()
+                            : row[i] instanceof byte[] bytes ? bytes.length : 0;
+        }
+        return characters;
     }
 
     /** The readers make null of an empty cell only in the columns that they know, and put a mark for bytes they cannot decode. */

@@ -171,18 +171,30 @@ public final class PathRenderer {
             }
             if (part.token() instanceof Token.Dated dated) {
                 ChronoUnit finest = dated.parts().finest();
-                out.putLong(Math.floorDiv(
-                        localSecond(part, vector.values(), at),
-                        finest.isDateBased() ? 86_400 : finest.getDuration().toSeconds()));
+                putNumber(
+                        Math.floorDiv(
+                                localSecond(part, vector.values(), at),
+                                finest.isDateBased()
+                                        ? 86_400
+                                        : finest.getDuration().toSeconds()),
+                        out);
             } else if (part.token() instanceof Token.Bucketed bucketed) {
                 out.putInt(Buckets.of(part.type(), vector.values(), at, bucketed.buckets()));
             } else if (vector.values() instanceof Bytes bytes) {
                 out.putInt(bytes.length(at));
                 out.putPadded(bytes.array(), bytes.start(at), bytes.length(at));
             } else {
-                out.putLong(((Longs) vector.values()).get(at));
+                putNumber(((Longs) vector.values()).get(at), out);
             }
         }
+    }
+
+    /** Its length and its significant bytes, since a short key is the quickest to look up. */
+    private static void putNumber(long value, ByteSink out) {
+        int zeros = Long.numberOfLeadingZeros(value) / 8;
+        out.put(zeros);
+        out.putLong(value);
+        out.resize(out.size() - zeros);
     }
 
     /** Fails with an {@link UnfitException} for a row that has no place. */

@@ -248,13 +248,14 @@ public final class WriteParquetPartitioned extends FileSetProcessor {
         Map<String, String> variables = new HashMap<>(flowFile.getAttributes());
         // A cached inferred schema is shared with other readers, and RecordInputReader needs its own.
         variables.remove("schema.cache.identifier");
+        Stoppable stream = new Stoppable(content, stopSignal());
         try {
             return new RecordInputReader(
                     settings.context()
                             .getProperty(LoadProperties.RECORD_READER)
                             .asControllerService(RecordReaderFactory.class)
-                            .createRecordReader(
-                                    variables, new Stoppable(content, stopSignal()), flowFile.getSize(), getLogger()),
+                            .createRecordReader(variables, stream, flowFile.getSize(), getLogger()),
+                    () -> stream.count,
                     Unit.valueOf(settings.text(LoadProperties.TIMESTAMP_UNIT)));
         } catch (MalformedRecordException | SchemaNotFoundException | IOException | RuntimeException e) {
             stopSignal().check();
@@ -281,9 +282,10 @@ public final class WriteParquetPartitioned extends FileSetProcessor {
                         : "Rows will be fitted to " + Preview.describe(schema));
     }
 
-    /** Lets a stop interrupt a reader that goes through a whole FlowFile to infer its schema. */
+    /** Lets a stop interrupt a reader that goes through a whole FlowFile to infer its schema, and counts what it takes. */
     private static final class Stoppable extends FilterInputStream {
         private final StopSignal stop;
+        private long count;
 
         Stoppable(InputStream content, StopSignal stop) {
             super(content);
@@ -293,7 +295,9 @@ public final class WriteParquetPartitioned extends FileSetProcessor {
         @Override
         public int read(byte[] into, int offset, int length) throws IOException {
             stop.check();
-            return in.read(into, offset, length);
+            int read = in.read(into, offset, length);
+            count += Math.max(0, read);
+            return read;
         }
     }
 }

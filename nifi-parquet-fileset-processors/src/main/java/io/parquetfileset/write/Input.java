@@ -6,6 +6,7 @@ import io.parquetfileset.schema.ColumnType.StructType;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.List;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -54,7 +55,7 @@ public interface Input {
         }
     }
 
-    record Boxed(StructType schema, List<@Nullable Object[]> rows) implements Chunk {
+    record Boxed(StructType schema, List<Supplier<@Nullable Object[]>> rows) implements Chunk {
         @Override
         public int size() {
             return rows.size();
@@ -62,7 +63,7 @@ public interface Input {
 
         @Override
         public @Nullable Object[] row(int index) {
-            return rows.get(index);
+            return rows.get(index).get();
         }
     }
 }

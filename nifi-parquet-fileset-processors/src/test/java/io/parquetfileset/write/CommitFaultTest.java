@@ -67,7 +67,7 @@ class CommitFaultTest {
         @Override
         public Input.Reader open() {
             Deque<Input.Chunk> chunks = new ArrayDeque<>(List.of(new Input.Boxed(
-                    SCHEMA, List.of(new Object[] {k, v}, new Object[] {k + 1, v}))));
+                    SCHEMA, List.of(() -> new Object[] {k, v}, () -> new Object[] {k + 1, v}))));
             return new Input.Reader() {
                 @Override
                 public Input.Chunk next() {
