@@ -1,4 +1,5 @@
 package io.parquetfileset.parquet;
+import org.apache.parquet.column.page.Page;
 
 import static java.util.Objects.requireNonNull;
 
