@@ -1,5 +1,4 @@
 package io.parquetfileset.parquet;
-import org.apache.parquet.column.page.Page;
 
 import static java.util.Objects.requireNonNull;
 
