@@ -45,6 +45,10 @@ public final class EncodedGroup {
         metadataBytes = metadata;
     }
 
+    public int rows() {
+        return rows;
+    }
+
     /** The rows as one group, or as several where one would pass the ceiling for a row group or a file. */
     public static List<EncodedGroup> encode(FileLayout layout, List<Batch> batches) throws IOException {
         int rows = 0;

@@ -17,19 +17,26 @@ import io.parquetfileset.schema.ColumnType.TextType;
 import io.parquetfileset.schema.ColumnType.TimeType;
 import io.parquetfileset.schema.ColumnType.TimestampType;
 import io.parquetfileset.schema.ColumnType.UuidType;
+import io.parquetfileset.schema.FileSetException;
 import io.parquetfileset.schema.Names;
 import io.parquetfileset.schema.Unit;
+import java.io.IOException;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.function.BiConsumer;
 import org.apache.parquet.column.ColumnDescriptor;
+import org.apache.parquet.format.FileMetaData;
+import org.apache.parquet.format.SchemaElement;
 import org.apache.parquet.format.SortingColumn;
+import org.apache.parquet.format.TypeDefinedOrder;
+import org.apache.parquet.format.converter.ParquetMetadataConverter;
 import org.apache.parquet.hadoop.metadata.CompressionCodecName;
+import org.apache.parquet.hadoop.metadata.ParquetMetadata;
 import org.apache.parquet.schema.ColumnOrder;
 import org.apache.parquet.schema.GroupType;
 import org.apache.parquet.schema.LogicalTypeAnnotation;
@@ -43,11 +50,15 @@ import org.jspecify.annotations.Nullable;
 
 /** How a schema is stored: its Parquet types, and the settings of each leaf column. Immutable. */
 public final class FileLayout {
-    /** {@code route} leads from the column down to the leaf: a field's index, or {@link #ELEMENT}. */
+    private static final ParquetMetadataConverter CONVERTER = new ParquetMetadataConverter();
+    /**
+     * @param route leads from the column down to the leaf: a field's index, or {@link #ELEMENT}
+     * @param optional whether the column, and then the end of each step, may be null
+     */
     record Leaf(
             int column,
-            Type root,
             int[] route,
+            boolean[] optional,
             ColumnType type,
             ColumnDescriptor descriptor,
             CompressionCodecName codec,
@@ -57,6 +68,9 @@ public final class FileLayout {
     }
 
     final MessageType message;
+    /** The schema for the footer, where parquet-java would store another. */
+    final @Nullable List<SchemaElement> exactSchema;
+
     final List<Leaf> leaves = new ArrayList<>();
     final List<SortingColumn> sortingColumns = new ArrayList<>();
     final WriteOptions options;
@@ -64,13 +78,29 @@ public final class FileLayout {
 
     /** Options that name a column outside {@code schema} do not apply. */
     public FileLayout(StructType schema, WriteOptions options) {
-        this.schema = schema;
+        this(
+                new MessageType(
+                        "schema",
+                        schema.columns().stream()
+                                .map(column -> field(column.name(), column.type(), Repetition.OPTIONAL))
+                                .toList()),
+                null,
+                options);
+    }
+
+    /** Stores each column just as an existing file does. */
+    public FileLayout(FileSchema stored, WriteOptions options) {
+        this(message(stored), stored, options);
+    }
+
+    private FileLayout(MessageType message, @Nullable FileSchema given, WriteOptions options) {
+        this.message = message;
         this.options = options;
-        message = new MessageType(
-                "schema",
-                schema.columns().stream()
-                        .map(column -> field(column.name(), column.type(), Repetition.OPTIONAL))
-                        .toList());
+        List<SchemaElement> converted = elements(message);
+        FileSchema stored = given != null ? given : new FileSchema(converted, ReadOptions.DEFAULT, LegacyCalendar.NONE);
+        List<SchemaElement> exact = stored.stored.elements().toList();
+        exactSchema = exact.equals(converted) ? null : exact;
+        schema = stored.type();
         Names names = new Names(schema);
         Map<Integer, CompressionCodecName> codecs = new HashMap<>();
         options.columnCodecs().forEach((name, codec) -> codecs.put(names.find(name), codec));
@@ -82,12 +112,13 @@ public final class FileLayout {
             int column = i;
             firstLeaf[i] = leaves.size();
             walk(
-                    schema.type(i),
+                    stored.column(i),
                     new int[0],
-                    (route, type) -> leaves.add(new Leaf(
+                    new boolean[0],
+                    (route, optional, type) -> leaves.add(new Leaf(
                             column,
-                            message.getType(column),
                             route,
+                            optional,
                             type,
                             descriptors.next(),
                             codecs.getOrDefault(column, options.codec()),
@@ -109,16 +140,41 @@ public final class FileLayout {
         return leaves.size();
     }
 
-    private static void walk(ColumnType type, int[] route, BiConsumer<int[], ColumnType> found) {
-        switch (type) {
-            case StructType struct -> {
-                for (int i = 0; i < struct.size(); i++) {
-                    walk(struct.type(i), then(route, i), found);
+    private static List<SchemaElement> elements(MessageType message) {
+        return CONVERTER.toParquetMetadata(
+                        1,
+                        new ParquetMetadata(
+                                new org.apache.parquet.hadoop.metadata.FileMetaData(message, Map.of(), ""), List.of()))
+                .schema;
+    }
+
+    private static MessageType message(FileSchema stored) {
+        FileMetaData footer = new FileMetaData(1, stored.stored.elements().toList(), 0, List.of())
+                .setColumn_orders(Collections.nCopies(
+                        stored.leaves().size(),
+                        org.apache.parquet.format.ColumnOrder.TYPE_ORDER(new TypeDefinedOrder())));
+        try {
+            return CONVERTER.fromParquetMetadata(footer).getFileMetaData().getSchema();
+        } catch (IOException | RuntimeException e) {
+            throw new FileSetException("Its schema breaks a rule of the format, and so cannot be written back.");
+        }
+    }
+
+    private interface LeafConsumer {
+        void accept(int[] route, boolean[] optional, ColumnType type);
+    }
+
+    private static void walk(Node node, int[] route, boolean[] above, LeafConsumer found) {
+        boolean[] optional = Arrays.copyOf(above, above.length + 1);
+        optional[above.length] = node.levels().defined() > node.levels().present();
+        switch (node) {
+            case Node.Struct struct -> {
+                for (int i = 0; i < struct.fields().size(); i++) {
+                    walk(struct.fields().get(i), then(route, i), optional, found);
                 }
             }
-            case ListType list -> walk(list.element(), then(route, Leaf.ELEMENT), found);
-            case MapType map -> walk(map.entry(), then(route, Leaf.ELEMENT), found);
-            default -> found.accept(route, type);
+            case Node.Repeated list -> walk(list.element(), then(route, Leaf.ELEMENT), optional, found);
+            case Node.Leaf leaf -> found.accept(route, optional, leaf.type());
         }
     }
 

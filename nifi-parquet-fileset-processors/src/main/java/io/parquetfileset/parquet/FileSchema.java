@@ -6,28 +6,21 @@ import io.parquetfileset.schema.Column;
 import io.parquetfileset.schema.ColumnType.ListType;
 import io.parquetfileset.schema.ColumnType.MapType;
 import io.parquetfileset.schema.ColumnType.StructType;
-import io.parquetfileset.schema.FileSetException;
+import io.parquetfileset.schema.Names;
 import java.util.ArrayList;
-import java.util.Iterator;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.apache.parquet.format.ConvertedType;
 import org.apache.parquet.format.FieldRepetitionType;
 import org.apache.parquet.format.LogicalType;
 import org.apache.parquet.format.SchemaElement;
 
 /** A file's schema as columns, following the format's rules for the list and map layouts of older writers. */
-final class FileSchema {
-    private record Tree(SchemaElement element, List<Tree> children) {
-        boolean repeated() {
-            return element.repetition_type == FieldRepetitionType.REPEATED;
-        }
-
-        boolean hasLeaves() {
-            return children.isEmpty() ? element.type != null : children.stream().anyMatch(Tree::hasLeaves);
-        }
-    }
+public final class FileSchema {
+    final SchemaTree stored;
 
     private final ReadOptions options;
     private final LegacyCalendar calendar;
@@ -38,10 +31,16 @@ final class FileSchema {
     FileSchema(List<SchemaElement> elements, ReadOptions options, LegacyCalendar calendar) {
         this.options = options;
         this.calendar = calendar;
-        root = struct(tree(elements.iterator(), 0), new Node.Levels(0, 0, 0));
+        stored = SchemaTree.of(elements);
+        root = struct(stored, new Node.Levels(0, 0, 0));
     }
 
-    StructType type() {
+    /** Whether the rows of a file with the {@code other} schema can be stored in this one, with no column changed. */
+    public boolean covers(FileSchema other) {
+        return stored.equals(other.stored) || stored.hasFieldsOf(other.stored);
+    }
+
+    public StructType type() {
         return root.type();
     }
 
@@ -53,26 +52,12 @@ final class FileSchema {
         return leaves;
     }
 
-    boolean fullyUnderstood() {
-        return fullyUnderstood;
+    /** False if writing the file's columns back would lose an annotation or a name. */
+    public boolean fullyUnderstood() {
+        return fullyUnderstood && !leaves.isEmpty();
     }
 
-    private static Tree tree(Iterator<SchemaElement> elements, int depth) {
-        if (depth > Limits.NESTING) {
-            throw new FileSetException(
-                    "The schema is nested deeper than the limit of %d levels.".formatted(Limits.NESTING));
-        }
-        if (!elements.hasNext()) {
-            throw Limits.corrupt("its schema ends early");
-        }
-        Tree tree = new Tree(elements.next(), new ArrayList<>());
-        for (int i = 0; i < tree.element().num_children; i++) {
-            tree.children().add(tree(elements, depth + 1));
-        }
-        return tree;
-    }
-
-    private Node field(Tree tree, int repetition, int present) {
+    private Node field(SchemaTree tree, int repetition, int present) {
         if (!tree.repeated()) {
             return content(
                     tree,
@@ -93,14 +78,14 @@ final class FileSchema {
         return new Node.Repeated(levels, new ListType(element.type()), element);
     }
 
-    private Node content(Tree tree, Node.Levels levels) {
+    private Node content(SchemaTree tree, Node.Levels levels) {
         SchemaElement element = tree.element();
         if (tree.children().isEmpty()) {
             leaves.add(new Node.Leaf(levels, leaves.size(), element, LeafType.of(element, options, calendar)));
             fullyUnderstood &= leaves.getLast().conversion().understood();
             return leaves.getLast();
         }
-        Tree child = tree.children().getFirst();
+        SchemaTree child = tree.children().getFirst();
         if (!options.oldDataFormat() && tree.children().size() == 1 && child.repeated()) {
             LogicalType logical = requireNonNullElse(element.logicalType, new LogicalType());
             boolean map = logical.isSetMAP()
@@ -132,19 +117,30 @@ final class FileSchema {
         return struct(tree, levels);
     }
 
-    private Node.Struct struct(Tree tree, Node.Levels levels) {
+    private Node.Struct struct(SchemaTree tree, Node.Levels levels) {
         List<Node> fields = new ArrayList<>();
         Map<String, Column> columns = new LinkedHashMap<>();
-        for (Tree child : tree.children()) {
+        Set<String> taken = new HashSet<>();
+        tree.children().forEach(child -> taken.add(Names.fold(child.element().name)));
+        for (SchemaTree child : tree.children()) {
             if (child.hasLeaves()) {
                 fields.add(field(child, levels.repetition(), levels.defined()));
                 String name = child.element().name;
-                if (columns.put(name, new Column(name, fields.getLast().type())) != null) {
-                    throw new FileSetException(
-                            "The file has two columns named [%s]. Rewrite it with distinct names.".formatted(name));
-                }
+                name = columns.containsKey(name) ? unusedName(name, taken) : name;
+                columns.put(name, new Column(name, fields.getLast().type()));
             }
+            fullyUnderstood &= child.hasLeaves();
         }
         return new Node.Struct(levels, new StructType(List.copyOf(columns.values())), fields);
+    }
+
+    /** The second {@code value} is {@code value_1}, as in DuckDB. */
+    private String unusedName(String name, Set<String> taken) {
+        fullyUnderstood = false;
+        int number = 1;
+        while (!taken.add(Names.fold(name + "_" + number))) {
+            number++;
+        }
+        return name + "_" + number;
     }
 }

@@ -3,7 +3,9 @@ package io.parquetfileset.parquet;
 import io.parquetfileset.schema.ColumnType.StructType;
 import io.parquetfileset.schema.FileSetException;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
+import java.util.Map;
 import org.apache.parquet.format.ColumnChunk;
 import org.apache.parquet.format.ColumnMetaData;
 import org.apache.parquet.format.CompressionCodec;
@@ -48,6 +50,7 @@ public final class Footer {
             long values,
             CompressionCodec codec,
             boolean dictionaryOnly,
+            boolean sharesPrefixes,
             @Nullable Statistics statistics,
             Extent columnIndex,
             Extent offsetIndex,
@@ -56,21 +59,27 @@ public final class Footer {
     final FileSchema layout;
     final Chunk[][] chunks;
     final @Nullable String createdBy;
+    final WriterFaults faults;
     final @Nullable List<org.apache.parquet.format.ColumnOrder> orders;
     /** The whole file, where fetching the footer brought it along. */
     final @Nullable Slice content;
 
     private final List<Group> groups = new ArrayList<>();
     private final Marks marks;
+    private final Map<String, String> otherEntries;
+    private final BitSet leavesWithValues = new BitSet();
     private final long weight;
 
     Footer(
             FileMetaData metadata,
             FileSchema layout,
             Marks marks,
+            Map<String, String> otherEntries,
             @Nullable Slice content,
             boolean statistics,
             int length) {
+        this.otherEntries = otherEntries;
+        faults = WriterFaults.of(metadata.created_by);
         this.layout = layout;
         this.marks = marks;
         this.content = content;
@@ -87,6 +96,9 @@ public final class Footer {
             long uncompressed = 0;
             for (int i = 0; i < own.length; i++) {
                 own[i] = chunk(group.columns.get(i), statistics);
+                if (mayHaveValues(group.columns.get(i).meta_data)) {
+                    leavesWithValues.set(i);
+                }
                 bytes += own[i].bytes();
                 uncompressed += own[i].uncompressedBytes();
             }
@@ -95,7 +107,39 @@ public final class Footer {
             firstRow += group.num_rows;
         }
         long count = (long) chunks.length * layout.leaves().size();
-        weight = (statistics ? length + 350 * count : 512 + 170 * count) + (content == null ? 0 : content.length());
+        weight = (statistics ? length + 350 * count : 512 + 170 * count)
+                + (content == null ? 0 : content.length())
+                + otherEntries.values().stream().mapToInt(String::length).sum();
+    }
+
+    private static boolean mayHaveValues(ColumnMetaData data) {
+        Statistics known = data.statistics;
+        return known == null || known.null_count != data.num_values || known.isSetMin_value() || known.isSetMin();
+    }
+
+    /** Fails if the sizes and counts contradict each other or the file, whose pages end at {@code dataEnd}. */
+    void requireConsistent(long statedRows, long dataEnd) {
+        // Early parquet-rs left the file's own count at 0.
+        if (rows() < 0 || (statedRows != 0 && statedRows != rows())) {
+            throw Limits.corrupt("its row groups do not add up to its %d rows".formatted(statedRows));
+        }
+        for (int group = 0; group < chunks.length; group++) {
+            long rows = groups.get(group).rows();
+            for (Node.Leaf leaf : layout.leaves()) {
+                Chunk chunk = chunks[group][leaf.index()];
+                boolean inList = leaf.levels().repetition() > 0 && rows > 0;
+                if (inList ? chunk.values() < rows : chunk.values() != rows) {
+                    throw Limits.corrupt("column [%s] has %d values for %d rows"
+                            .formatted(leaf.element().name, chunk.values(), rows));
+                }
+                if (chunk.bytes() < 0
+                        || chunk.uncompressedBytes() < 0
+                        || chunk.uncompressedBytes() > 1L << 48
+                        || (rows > 0 && (chunk.start() < 4 || chunk.bytes() > dataEnd - chunk.start()))) {
+                    throw Limits.corrupt("column [" + leaf.element().name + "] has an impossible place or size");
+                }
+            }
+        }
     }
 
     private static Chunk chunk(ColumnChunk chunk, boolean statistics) {
@@ -115,6 +159,7 @@ public final class Footer {
                 data.num_values,
                 data.codec,
                 dictionaryOnly(data),
+                data.encodings.contains(Encoding.DELTA_BYTE_ARRAY),
                 statistics ? data.statistics : null,
                 extent(chunk.column_index_offset, chunk.column_index_length),
                 extent(chunk.offset_index_offset, chunk.offset_index_length),
@@ -148,9 +193,18 @@ public final class Footer {
         return layout.type();
     }
 
-    /** False if a column has an annotation that rewriting the file would lose. */
-    public boolean fullyUnderstood() {
-        return layout.fullyUnderstood();
+    public FileSchema storedSchema() {
+        return layout;
+    }
+
+    /** The entries of other programs. */
+    public Map<String, String> otherEntries() {
+        return otherEntries;
+    }
+
+    /** The leaves of the schema, counted depth first, that are not known to hold only nulls. Not to be changed. */
+    public BitSet leavesWithValues() {
+        return leavesWithValues;
     }
 
     public List<Group> groups() {

@@ -61,7 +61,12 @@ public final class FooterReader {
             throw Limits.exceeded("The footer", length, Limits.FOOTER_BYTES);
         }
         try (MemoryBudget.Lease unused = MemoryBudget.FOOTERS.reserve(8L * length)) {
-            return footer(parse(input.read(size - 8 - length, length)), guess == size ? tail : null, length);
+            Slice bytes = input.read(size - 8 - length, length);
+            try {
+                return footer(parse(bytes), guess == size ? tail : null, length, size - 8 - length);
+            } catch (RuntimeException e) {
+                throw Limits.corrupt("its footer makes no sense", e);
+            }
         }
     }
 
@@ -86,15 +91,15 @@ public final class FooterReader {
         Slice head = input.read(0, Math.min(4, input.size()));
         return head.length() == 4 && ByteSink.getInt(head.array(), head.start()) == MAGIC
                 ? new FileSetException(
-                        "The file is cut short: it has no Parquet footer. Restore it or, if it is still being written, set Minimum File Age.")
-                : new NotParquetException();
+                        "The file is cut short or corrupt: it has no Parquet footer. Restore it or, if it is still being written, set Minimum File Age.")
+                : new NotParquetException(input.source().adviceOnOtherFormats());
     }
 
     private static FileSetException encrypted() {
         return new FileSetException("The file is encrypted, which is not supported. Read a decrypted copy.");
     }
 
-    private Footer footer(FileMetaData metadata, @Nullable Slice content, int length) {
+    private Footer footer(FileMetaData metadata, @Nullable Slice content, int length, long dataEnd) {
         if (metadata.isSetEncryption_algorithm()) {
             throw encrypted();
         }
@@ -106,7 +111,8 @@ public final class FooterReader {
         if (version != null) {
             Json.requireVersion(Integer.parseInt(version), Footer.VERSION, "The footer");
         }
-        LegacyCalendar calendar = LegacyCalendar.of(entries, options.zone());
+        LegacyCalendar calendar =
+                options.legacyZone() == null ? LegacyCalendar.NONE : LegacyCalendar.of(entries, options.zone());
         String partitions = entries.get(Footer.PARTITIONS_KEY);
         Known known = last;
         if (known == null
@@ -118,19 +124,22 @@ public final class FooterReader {
                     calendar,
                     partitions,
                     new FileSchema(metadata.schema, options, calendar),
-                    partitions == null
-                            ? StructType.EMPTY
-                            : SchemaJson.readStruct(
-                                    Json.read(partitions, JsonNode.class, "The footer's list of partition columns")));
+                    partitions == null ? StructType.EMPTY : partitionColumns(partitions));
             last = known;
         }
-        return new Footer(
-                metadata,
-                known.layout(),
-                new Footer.Marks(
-                        known.partitionColumns(), entries.get(Footer.LOAD_KEY), entries.containsKey(Footer.NAMED_KEY)),
-                content,
-                statistics,
-                length);
+        Footer.Marks marks = new Footer.Marks(
+                known.partitionColumns(), entries.get(Footer.LOAD_KEY), entries.containsKey(Footer.NAMED_KEY));
+        entries.keySet().removeIf(key -> key.startsWith("fileset."));
+        Footer footer = new Footer(metadata, known.layout(), marks, Map.copyOf(entries), content, statistics, length);
+        footer.requireConsistent(metadata.num_rows, dataEnd);
+        return footer;
+    }
+
+    private static StructType partitionColumns(String json) {
+        try {
+            return SchemaJson.readStruct(Json.read(json, JsonNode.class, "It"));
+        } catch (FileSetException e) {
+            throw Limits.corrupt("its footer's list of partition columns cannot be parsed");
+        }
     }
 }

@@ -30,6 +30,22 @@ final class IntRuns {
         this.width = width;
     }
 
+    /** Of repetition levels that have not been read from yet: how many rows they start, or -1 if they begin within one. */
+    int rowsStarted(int entries) {
+        IntRuns levels = new IntRuns(new Slice(array, at, end), width);
+        int[] some = new int[Math.min(entries, 4096)];
+        int rows = 0;
+        for (int done = 0; done < entries; done += some.length) {
+            int count = Math.min(some.length, entries - done);
+            levels.read(some, 0, count);
+            if (done == 0 && some[0] != 0) {
+                return -1;
+            }
+            rows += count(some, 0, count, 0);
+        }
+        return rows;
+    }
+
     static int widthOf(int greatest) {
         return 32 - Integer.numberOfLeadingZeros(greatest);
     }

@@ -129,7 +129,12 @@ final class LeafReader {
         dictionaryNumbers = !numbered
                 ? null
                 : data.length() == 0 ? new IntRuns(data, 0) : new IntRuns(data.from(1), data.array()[data.start()]);
-        decoder = numbered ? null : ValueDecoder.of(leaf, page.encoding(), leftInPage, data);
+        decoder = numbered ? null : ValueDecoder.of(leaf, page.encoding(), leftInPage, data, decoder);
+    }
+
+    /** Whether entries remain after those that have been read. */
+    boolean hasMore() {
+        return leftInPage > 0 || pages.hasMore();
     }
 
     /** Returns how many of the entries have a value. */

@@ -54,10 +54,7 @@ record LeafType(ColumnType type, UnaryOperator<Values> convert, boolean ordered,
                             true)
                     : new LeafType(new DecimalType(29, 0), values -> values, false, false, true);
         }
-        // parquet-java marks an interval as always null in the newer annotation, which has no word for it.
-        ColumnType annotated = element.converted_type != ConvertedType.INTERVAL
-                        && element.logicalType != null
-                        && element.logicalType.getSetField() != null
+        ColumnType annotated = element.logicalType != null && element.logicalType.getSetField() != null
                 ? logical(element.logicalType)
                 : converted(element);
         if (annotated == null || !canHold(element, annotated)) {
@@ -110,7 +107,7 @@ record LeafType(ColumnType type, UnaryOperator<Values> convert, boolean ordered,
     private static @Nullable ColumnType logical(LogicalType logical) {
         return switch (logical.getSetField()) {
             case STRING, ENUM, JSON -> new TextType(logical.getSetField().name());
-            case DECIMAL -> new DecimalType(logical.getDECIMAL().precision, logical.getDECIMAL().scale);
+            case DECIMAL -> decimal(logical.getDECIMAL().precision, logical.getDECIMAL().scale);
             case DATE -> ColumnType.DATE;
             case TIME ->
                 unit(logical.getTIME().unit) instanceof Unit unit
@@ -128,6 +125,13 @@ record LeafType(ColumnType type, UnaryOperator<Values> convert, boolean ordered,
         };
     }
 
+    private static DecimalType decimal(int precision, int scale) {
+        if (precision < 1 || scale < 0 || scale > precision) {
+            throw Limits.corrupt("a decimal column has an impossible precision or scale");
+        }
+        return new DecimalType(precision, scale);
+    }
+
     private static @Nullable Unit unit(TimeUnit unit) {
         return unit.getSetField() == null
                 ? null
@@ -139,7 +143,7 @@ record LeafType(ColumnType type, UnaryOperator<Values> convert, boolean ordered,
         return switch (converted) {
             case UTF8 -> ColumnType.STRING;
             case ENUM, JSON -> new TextType(converted.name());
-            case DECIMAL -> new DecimalType(element.precision, element.scale);
+            case DECIMAL -> decimal(element.precision, element.scale);
             case DATE -> ColumnType.DATE;
             case TIME_MILLIS, TIME_MICROS ->
                 new TimeType(converted == ConvertedType.TIME_MILLIS ? Unit.MILLIS : Unit.MICROS, true);

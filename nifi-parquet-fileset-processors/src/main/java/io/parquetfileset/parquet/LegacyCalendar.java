@@ -18,6 +18,8 @@ record LegacyCalendar(boolean dates, boolean int96, ZoneId zone) {
     private static final long AGREEING_SECOND =
             Instant.parse("1900-01-01T00:00:00Z").getEpochSecond();
 
+    static final LegacyCalendar NONE = new LegacyCalendar(false, false, ZoneOffset.UTC);
+
     static LegacyCalendar of(Map<String, String> footer, ZoneId otherwise) {
         String version = footer.get("org.apache.spark.version");
         String zone = footer.get("org.apache.spark.timeZone");

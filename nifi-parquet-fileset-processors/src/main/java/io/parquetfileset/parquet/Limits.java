@@ -1,6 +1,7 @@
 package io.parquetfileset.parquet;
 
 import io.parquetfileset.schema.FileSetException;
+import java.util.concurrent.CancellationException;
 
 /** What is refused rather than allowed to exhaust the heap. The sizes grow with the heap. */
 public final class Limits {
@@ -25,7 +26,12 @@ public final class Limits {
                         .formatted(what, bytes >> 20, limit >> 20));
     }
 
-    static FileSetException corrupt(String how) {
+    /** For what a decoder throws on bytes that it did not expect, whose own text would mean nothing to a user. */
+    static RuntimeException corrupt(String how, RuntimeException fault) {
+        return fault instanceof FileSetException || fault instanceof CancellationException ? fault : corrupt(how);
+    }
+
+    public static FileSetException corrupt(String how) {
         return new FileSetException("The file is corrupt: %s. Restore it from its source.".formatted(how));
     }
 }

@@ -6,8 +6,7 @@ import io.parquetfileset.schema.FileSetException;
 public final class NotParquetException extends FileSetException {
     private static final long serialVersionUID = 1L;
 
-    NotParquetException() {
-        super(
-                "The file is not Parquet: it does not start with PAR1. Leave it out with a File Filter such as **/*.parquet.");
+    NotParquetException(String advice) {
+        super("The file is not Parquet: it does not start with PAR1. " + advice);
     }
 }

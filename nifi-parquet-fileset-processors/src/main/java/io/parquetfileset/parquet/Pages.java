@@ -31,7 +31,14 @@ final class Pages {
     /** What the columns of one row group share. */
     static final class Group {
         private final Thrift headers = new Thrift(false);
+        private final long rows;
+        private final WriterFaults faults;
         private long heldBytes;
+
+        Group(long rows, WriterFaults faults) {
+            this.rows = rows;
+            this.faults = faults;
+        }
     }
 
     /** A header can hold two values of any length, as its statistics. */
@@ -60,6 +67,11 @@ final class Pages {
     /** Whether the next page may go on with the last one's row. */
     boolean rowMayContinue() {
         return locations == null && entriesLeft > 0;
+    }
+
+    /** Whether there are pages with values that have been neither read nor passed over. */
+    boolean hasMore() {
+        return locations == null ? entriesLeft > 0 : nextPage < locations.size();
     }
 
     @Nullable
@@ -97,7 +109,8 @@ final class Pages {
             return locations.get(page).first_row_index;
         }
         long reached = row;
-        while (leaf.levels().repetition() == 0 && reached + entries(peek()) <= target) {
+        boolean chained = chunk.sharesPrefixes() && group.faults.carriesPrefixes();
+        while (leaf.levels().repetition() == 0 && !chained && reached + entries(peek()) <= target) {
             PageHeader header = takeHeader();
             reached += entries(header);
             bytes.seek(bytes.position() + header.compressed_page_size);
@@ -106,7 +119,20 @@ final class Pages {
     }
 
     Page next() throws IOException {
-        PageHeader header = takeHeader();
+        Page page = open(takeHeader());
+        if (locations != null) {
+            long end = nextPage < locations.size() ? locations.get(nextPage).first_row_index : group.rows;
+            int rows = page.repetitions() == null
+                    ? page.entries()
+                    : page.repetitions().rowsStarted(page.entries());
+            if (rows != end - locations.get(nextPage - 1).first_row_index) {
+                throw Limits.corrupt("the page index of column [" + leaf.element().name + "] contradicts its pages");
+            }
+        }
+        return page;
+    }
+
+    private Page open(PageHeader header) throws IOException {
         int entries = entries(header);
         Slice body = body(header);
         int repetition = leaf.levels().repetition();
@@ -153,8 +179,7 @@ final class Pages {
                 : 4L + ByteSink.getInt(data.array(), data.start());
     }
 
-    private @Nullable IntRuns levels(Slice data, Encoding encoding, int greatest, int entries, ValuesType kind)
-            throws IOException {
+    private @Nullable IntRuns levels(Slice data, Encoding encoding, int greatest, int entries, ValuesType kind) {
         if (greatest == 0) {
             return null;
         }
@@ -175,6 +200,9 @@ final class Pages {
         peeked = null;
         nextPage++;
         entriesLeft -= entries(header);
+        if (entriesLeft < 0) {
+            throw Limits.corrupt("column [" + leaf.element().name + "] has more values than its footer says");
+        }
         return header;
     }
 
@@ -244,7 +272,7 @@ final class Pages {
         hold(Math.max(data.length(), 8L * count));
         Values stored = ValueDecoder.empty(leaf.element(), count, data.length());
         if (count > 0) {
-            ValueDecoder.of(leaf, Encoding.PLAIN, count, data).read(stored, count);
+            ValueDecoder.of(leaf, Encoding.PLAIN, count, data, null).read(stored, count);
         }
         dictionary = leaf.conversion().convert().apply(stored);
         dictionary.share();
@@ -252,6 +280,11 @@ final class Pages {
 
     private Slice body(PageHeader header) throws IOException {
         long size = Math.max(header.compressed_page_size, header.uncompressed_page_size);
+        // Writers' totals are not exact, so they are asked only where believing the header could exhaust the heap.
+        if (header.compressed_page_size > bytes.leftInFile()
+                || (size > Limits.FOOTER_BYTES && size > Math.max(chunk.bytes(), chunk.uncompressedBytes()))) {
+            throw Limits.corrupt("a page of column [" + leaf.element().name + "] is larger than the column");
+        }
         if (size > Limits.PAGE_BYTES) {
             throw Limits.exceeded("A page of column [" + leaf.element().name + "]", size, Limits.PAGE_BYTES);
         }

@@ -15,6 +15,8 @@ import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
+import shaded.parquet.org.apache.thrift.TBase;
+import shaded.parquet.org.apache.thrift.TException;
 
 /** One file's bytes: opened on first use, fetched in merged ranges, and counted. For one thread at a time. */
 public final class ParquetInput implements Closeable {
@@ -31,6 +33,10 @@ public final class ParquetInput implements Closeable {
         this.storage = storage;
         this.file = file;
         this.counter = counter;
+    }
+
+    FileSource source() {
+        return storage;
     }
 
     long size() {
@@ -54,6 +60,24 @@ public final class ParquetInput implements Closeable {
                         && position + length <= near.getKey() + near.getValue().length()
                 ? near.getValue().from(position - near.getKey())
                 : null;
+    }
+
+    /** Whether a range that metadata names lies within the file. */
+    boolean holds(Footer.Extent extent) {
+        return extent.length() > 0 && extent.length() <= size() - extent.offset();
+    }
+
+    /** Fills {@code into} from the file. False if the bytes are not such a structure. */
+    boolean parse(Footer.Extent extent, TBase<?, ?> into) throws IOException {
+        if (!holds(extent)) {
+            return false;
+        }
+        Slice bytes = read(extent.offset(), extent.length());
+        try {
+            return new Thrift(true).parse(bytes, into) >= 0;
+        } catch (TException | RuntimeException | StackOverflowError e) {
+            return false;
+        }
     }
 
     Slice read(long position, long length) throws IOException {

@@ -1,5 +1,7 @@
 package io.parquetfileset.parquet;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.parquetfileset.rows.ByteSink;
 import io.parquetfileset.schema.SchemaJson;
 import java.io.ByteArrayInputStream;
@@ -106,18 +108,21 @@ public final class ParquetOutput {
     public void finish(Map<String, String> entries) throws IOException {
         sink.holdAll = true;
         writer.end(entries);
-        if (!layout.sortingColumns.isEmpty()) {
-            recordSortOrder(sink.pending);
+        if (!layout.sortingColumns.isEmpty() || layout.exactSchema != null) {
+            amendFooter(sink.pending);
         }
         sink.drain();
     }
 
-    /** parquet-java's writer has no way to state the order of the rows, so its footer is amended before it leaves. */
-    private void recordSortOrder(ByteSink tail) throws IOException {
+    /** parquet-java's writer cannot state the order of the rows, and has its own ideas of annotations. */
+    private void amendFooter(ByteSink tail) throws IOException {
         int length = ByteSink.getInt(tail.array(), tail.size() - 8);
         int start = tail.size() - 8 - length;
         FileMetaData footer = Util.readFileMetaData(new ByteArrayInputStream(tail.array(), start, length));
-        footer.row_groups.forEach(group -> group.setSorting_columns(layout.sortingColumns));
+        if (!layout.sortingColumns.isEmpty()) {
+            footer.row_groups.forEach(group -> group.setSorting_columns(layout.sortingColumns));
+        }
+        footer.setSchema(requireNonNullElse(layout.exactSchema, footer.schema));
         tail.resize(start);
         Util.writeFileMetaData(footer, sink.stream);
         tail.putInt(tail.size() - start);

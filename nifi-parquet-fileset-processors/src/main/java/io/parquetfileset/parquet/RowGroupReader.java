@@ -14,8 +14,8 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.apache.parquet.format.OffsetIndex;
 import org.apache.parquet.format.PageLocation;
-import org.apache.parquet.format.Util;
 import org.jspecify.annotations.Nullable;
 
 /** Reads chosen columns of one row group, front to back. For one thread at a time. */
@@ -64,24 +64,42 @@ public final class RowGroupReader {
         return footer.groups().get(group).rows();
     }
 
-    /** The leaf's data pages, where the file has an index of them. */
+    /** The leaf's data pages, where the file has an index of them that can be believed. */
     @Nullable
     List<PageLocation> locations(Node.Leaf leaf) throws IOException {
-        Footer.Extent index = chunk(leaf).offsetIndex();
-        if (index.length() > 0 && !locations.containsKey(leaf.index())) {
-            List<PageLocation> pages =
-                    Util.readOffsetIndex(input.read(index.offset(), index.length()).stream()).page_locations;
-            locations.put(leaf.index(), pages);
-            for (int i = 0; i < pages.size(); i++) {
-                if (i == 0
-                        ? pages.get(0).first_row_index != 0
-                        : pages.get(i).first_row_index < pages.get(i - 1).first_row_index) {
-                    throw Limits.corrupt("a page index is out of order");
-                }
-            }
+        if (!locations.containsKey(leaf.index())) {
+            OffsetIndex index = new OffsetIndex();
+            boolean usable = mayUseIndex(leaf)
+                    && input.parse(chunk(leaf).offsetIndex(), index)
+                    && covers(index.page_locations, chunk(leaf));
+            locations.put(leaf.index(), usable ? index.page_locations : List.of());
         }
         List<PageLocation> pages = locations.get(leaf.index());
         return pages == null || pages.isEmpty() ? null : pages;
+    }
+
+    private boolean mayUseIndex(Node.Leaf leaf) {
+        return input.holds(chunk(leaf).offsetIndex())
+                && !(leaf.levels().repetition() > 0 && footer.faults.mayBreakRows())
+                && !(chunk(leaf).sharesPrefixes() && footer.faults.carriesPrefixes());
+    }
+
+    /** Whether the pages lie end to end up to the chunk's end, and each has some of the group's rows, in order. */
+    private boolean covers(List<PageLocation> pages, Footer.Chunk chunk) {
+        for (int i = 0; i < pages.size(); i++) {
+            PageLocation page = pages.get(i);
+            long next = i + 1 < pages.size() ? pages.get(i + 1).offset : chunk.start() + chunk.bytes();
+            if (page.compressed_page_size <= 0
+                    || page.offset + page.compressed_page_size != next
+                    || page.first_row_index >= endRow(pages, i)) {
+                return false;
+            }
+        }
+        return !pages.isEmpty() && pages.getFirst().first_row_index == 0 && pages.getFirst().offset >= chunk.start();
+    }
+
+    Pages.Group pageGroup() {
+        return new Pages.Group(rows(), footer.faults);
     }
 
     long endRow(List<PageLocation> pages, int page) {
@@ -97,13 +115,13 @@ public final class RowGroupReader {
         boolean sparse = !ranges.covers(rows());
         if (sparse) {
             input.prefetch(leaves.stream()
+                    .filter(this::mayUseIndex)
                     .map(leaf -> chunk(leaf).offsetIndex())
-                    .filter(index -> index.length() > 0)
                     .map(index -> new ParquetInput.Span(index.offset(), index.offset() + index.length()))
                     .toList());
         }
         List<ParquetInput.Span> wanted = new ArrayList<>();
-        Pages.Group shared = new Pages.Group();
+        Pages.Group shared = pageGroup();
         long widest = 1;
         long uncompressed = 0;
         for (Node.Leaf leaf : leaves) {
@@ -154,7 +172,12 @@ public final class RowGroupReader {
 
     /** Rows of a selected column. Each call must start at or after the end of the last for that column. */
     public Vector read(int column, long firstRow, int count) throws IOException {
-        Vector vector = assemble(footer.layout.column(column), firstRow, count);
+        Vector vector;
+        try {
+            vector = assemble(footer.layout.column(column), firstRow, count);
+        } catch (RuntimeException e) {
+            throw Limits.corrupt("column [" + footer.schema().name(column) + "] cannot be decoded", e);
+        }
         if (vector.size() != count) {
             throw Limits.corrupt("a column's levels do not add up to its rows");
         }
@@ -166,6 +189,9 @@ public final class RowGroupReader {
         switch (node) {
             case Node.Leaf leaf -> {
                 Vector values = reader(leaf).read(firstRow, count);
+                if (firstRow + count == rows() && reader(leaf).hasMore()) {
+                    throw Limits.corrupt("column [" + leaf.element().name + "] has more rows than its row group");
+                }
                 Vector spread = shape(node, values);
                 return leaf.type() instanceof NullType ? Vector.nulls(leaf.type(), spread.size()) : spread;
             }
@@ -206,6 +232,9 @@ public final class RowGroupReader {
             offsets[lists] = seen;
             lists += starts(repetitions[i], own.repetition(), definitions[i], own.defined());
             seen += starts(repetitions[i], own.repetition() + 1, definitions[i], own.defined() + 1);
+        }
+        if (seen != elements.size()) {
+            throw Limits.corrupt("a list's levels do not match its elements");
         }
         offsets[lists] = seen;
         return new Lists(offsets, lists, elements);

@@ -9,7 +9,6 @@ import io.parquetfileset.schema.FileSetException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import org.apache.parquet.schema.LogicalTypeAnnotation;
 import org.jspecify.annotations.Nullable;
 
 /** One leaf column of some batches, taken apart into levels and non-null values. */
@@ -28,9 +27,6 @@ final class Shredded {
     private final int maxDefinition;
     private final int rows;
 
-    /** For each step of the leaf's route, whether it adds a definition level. A map's entries and keys do not. */
-    private final boolean[] optional;
-
     private int rowsDone;
 
     /**
@@ -47,17 +43,6 @@ final class Shredded {
         this.leaf = leaf;
         this.rows = rows;
         maxDefinition = leaf.descriptor().getMaxDefinitionLevel();
-        optional = new boolean[leaf.route().length + 1];
-        org.apache.parquet.schema.Type type = leaf.root();
-        for (int step = 0; step < optional.length; step++) {
-            optional[step] = type.isRepetition(org.apache.parquet.schema.Type.Repetition.OPTIONAL);
-            if (step < leaf.route().length) {
-                boolean isList =
-                        type.getLogicalTypeAnnotation() instanceof LogicalTypeAnnotation.ListLogicalTypeAnnotation;
-                type = type.asGroupType().getType(Math.max(0, leaf.route()[step]));
-                type = isList ? type.asGroupType().getType(0) : type;
-            }
-        }
         for (Batch batch : batches) {
             rowsDone += batch.size();
             add(batch.column(leaf.column()));
@@ -72,8 +57,8 @@ final class Shredded {
         int definition = 0;
         int repetition = 0;
         for (int step = 0; ; step++) {
-            resolve(vector, optional[step], definition);
-            definition += optional[step] ? 1 : 0;
+            resolve(vector, leaf.optional()[step], definition);
+            definition += leaf.optional()[step] ? 1 : 0;
             if (step == leaf.route().length) {
                 break;
             }

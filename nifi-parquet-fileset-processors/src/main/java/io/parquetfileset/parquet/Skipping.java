@@ -29,6 +29,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.apache.parquet.CorruptStatistics;
 import org.apache.parquet.column.values.bloomfilter.BlockSplitBloomFilter;
 import org.apache.parquet.column.values.bloomfilter.BloomFilter;
@@ -81,6 +82,14 @@ public final class Skipping {
         if (!(node instanceof Node.Leaf leaf) || leaf.type() instanceof NullType) {
             return everyRowIf(true);
         }
+        try {
+            return mightMatch(test, leaf, fetch);
+        } catch (RuntimeException e) {
+            throw Limits.corrupt("the statistics or indexes of column [" + leaf.element().name + "] make no sense", e);
+        }
+    }
+
+    private RowRanges mightMatch(BoundFilter.Leaf test, Node.Leaf leaf, boolean fetch) throws IOException {
         if (!byStatistics(test, leaf)) {
             return RowRanges.NONE;
         }
@@ -121,20 +130,27 @@ public final class Skipping {
         if (pages == null || pages.size() == 1) {
             return everyRowIf(true);
         }
-        ColumnIndex index = Util.readColumnIndex(input.read(extent.offset(), extent.length()).stream());
+        ColumnIndex index = new ColumnIndex();
+        if (!input.parse(extent, index)
+                || Stream.of(index.null_pages, index.min_values, index.max_values, index.null_counts, index.nan_counts)
+                        .anyMatch(list -> list != null && list.size() != pages.size())) {
+            return everyRowIf(true);
+        }
         LongStream.Builder edges = LongStream.builder();
         for (int i = 0; i < pages.size(); i++) {
             long first = pages.get(i).first_row_index;
             long end = reader.endRow(pages, i);
             boolean noBounds = index.null_pages.get(i);
-            if (byBounds(
-                    test,
-                    leaf,
-                    noBounds ? null : index.min_values.get(i),
-                    index.max_values.get(i),
-                    index.isSetNull_counts() ? index.null_counts.get(i) : -1,
-                    end - first,
-                    index.isSetNan_counts() && index.nan_counts.get(i) == 0)) {
+            boolean contradictory = noBounds && index.isSetNull_counts() && index.null_counts.get(i) != end - first;
+            if (contradictory
+                    || byBounds(
+                            test,
+                            leaf,
+                            noBounds ? null : index.min_values.get(i),
+                            index.max_values.get(i),
+                            index.isSetNull_counts() ? index.null_counts.get(i) : -1,
+                            end - first,
+                            index.isSetNan_counts() && index.nan_counts.get(i) == 0)) {
                 edges.add(first).add(end);
             }
         }
@@ -150,11 +166,12 @@ public final class Skipping {
             long nulls,
             long count,
             boolean noNaN) {
-        if (test.acceptsNull() && nulls != 0) {
+        if (test.acceptsNull() && (nulls != 0 || footer.faults.undercountsNulls())) {
             return true;
         }
-        if (nulls == count) {
-            return false;
+        if (nulls >= count) {
+            // Nothing but nulls, unless the count, the column's type or a bound says otherwise.
+            return nulls > count || leaf.levels().defined() == 0 || (max != null && max.hasRemaining() && min != null);
         }
         // Numbers that a table calls text, or the reverse, are in another order.
         boolean sameOrder =
@@ -177,6 +194,7 @@ public final class Skipping {
                         && footer.orders.get(leaf.index()).getSetField() != null);
         return leaf.conversion().ordered()
                 && orderKnown
+                && !footer.faults.misstatesBounds(leaf, reader.chunk(leaf))
                 && !CorruptStatistics.shouldIgnoreStatistics(
                         footer.createdBy,
                         ValueDecoder.descriptor(leaf).getPrimitiveType().getPrimitiveTypeName());
@@ -241,17 +259,29 @@ public final class Skipping {
     private @Nullable BloomFilter bloomFilter(Node.Leaf leaf) throws IOException {
         if (!bloomFilters.containsKey(leaf.index())) {
             long offset = reader.chunk(leaf).bloomFilter().offset();
+            if (offset >= input.size()) {
+                return null;
+            }
             Slice head = input.read(offset, Math.min(128, input.size() - offset));
             InputStream stream = head.stream();
-            BloomFilterHeader header = Util.readBloomFilterHeader(stream);
+            BloomFilterHeader header;
+            try {
+                header = Util.readBloomFilterHeader(stream);
+            } catch (IOException notAHeader) {
+                return null;
+            }
+            Footer.Extent extent = new Footer.Extent(offset + head.length() - stream.available(), header.numBytes);
+            int statedLength = reader.chunk(leaf).bloomFilter().length();
             if (!header.algorithm.isSetBLOCK()
                     || !header.hash.isSetXXHASH()
                     || !header.compression.isSetUNCOMPRESSED()
-                    || header.numBytes < 32
-                    || header.numBytes > BlockSplitBloomFilter.UPPER_BOUND_BYTES) {
+                    || header.numBytes % 32 != 0
+                    || header.numBytes > BlockSplitBloomFilter.UPPER_BOUND_BYTES
+                    || !input.holds(extent)
+                    || (statedLength != 0 && offset + statedLength != extent.offset() + extent.length())) {
                 return null;
             }
-            Slice bits = input.read(offset + head.length() - stream.available(), header.numBytes);
+            Slice bits = input.read(extent.offset(), extent.length());
             bloomFilters.put(
                     leaf.index(),
                     new BlockSplitBloomFilter(Arrays.copyOfRange(bits.array(), bits.start(), bits.end())));
@@ -271,7 +301,7 @@ public final class Skipping {
                             List.of(new ParquetInput.Span(chunk.start(), chunk.start() + chunk.bytes())),
                             4096),
                     null,
-                    new Pages.Group());
+                    reader.pageGroup());
             pages.loadDictionary();
             dictionaries.put(leaf.index(), Optional.ofNullable(pages.dictionary()));
         }

@@ -9,6 +9,7 @@ import io.parquetfileset.rows.UnfitException;
 import io.parquetfileset.rows.Values;
 import io.parquetfileset.rows.Vector;
 import io.parquetfileset.schema.ColumnType;
+import io.parquetfileset.schema.ColumnType.DecimalType;
 import io.parquetfileset.schema.ColumnType.FloatType;
 import io.parquetfileset.schema.ColumnType.IntervalType;
 import io.parquetfileset.schema.ColumnType.TimestampType;
@@ -32,6 +33,9 @@ final class StoredForm {
 
     void writePlain(Values values, ByteSink out) {
         int count = values.count();
+        if (count == 0) {
+            return;
+        }
         switch (physical.getPrimitiveTypeName()) {
             case INT64, DOUBLE -> {
                 long[] longs = ((Longs) values).array();
@@ -66,7 +70,7 @@ final class StoredForm {
                 }
             }
             case BINARY -> {
-                Bytes bytes = (Bytes) values;
+                Bytes bytes = values instanceof Longs decimals ? twosComplement(decimals) : (Bytes) values;
                 byte[] array = out.reserve(bytes.weight());
                 int at = out.size();
                 for (int i = 0; i < count; i++) {
@@ -85,8 +89,20 @@ final class StoredForm {
         }
     }
 
+    private static Bytes twosComplement(Longs decimals) {
+        Bytes bytes = new Bytes(decimals.count(), 4 * decimals.count());
+        for (int at = 0; at < decimals.count(); at++) {
+            bytes.add(BigInteger.valueOf(decimals.get(at)).toByteArray());
+        }
+        return bytes;
+    }
+
     private void writeFixed(Values values, int at, ByteSink out) {
-        if (!(values instanceof Bytes bytes)) {
+        if (values instanceof Longs decimals && type instanceof DecimalType) {
+            for (int fromEnd = physical.getTypeLength() - 1; fromEnd >= 0; fromEnd--) {
+                out.put((int) (decimals.get(at) >> Math.min(63, 8 * fromEnd)));
+            }
+        } else if (!(values instanceof Bytes bytes)) {
             short half = Float.floatToFloat16(asFloat(values, at));
             out.put(half);
             out.put(half >> 8);
@@ -114,7 +130,10 @@ final class StoredForm {
 
     private Binary binary(Values values, int at) {
         if (physical.getPrimitiveTypeName() == PrimitiveType.PrimitiveTypeName.BINARY) {
-            return Binary.fromConstantByteArray(((Bytes) values).copy(at));
+            return Binary.fromConstantByteArray(
+                    values instanceof Longs decimals
+                            ? BigInteger.valueOf(decimals.get(at)).toByteArray()
+                            : ((Bytes) values).copy(at));
         }
         ByteSink fixed = new ByteSink(16);
         writeFixed(values, at, fixed);

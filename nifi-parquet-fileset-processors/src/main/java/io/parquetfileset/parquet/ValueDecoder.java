@@ -5,15 +5,19 @@ import io.parquetfileset.rows.Bytes;
 import io.parquetfileset.rows.Longs;
 import io.parquetfileset.rows.Values;
 import java.io.IOException;
+import java.io.InputStream;
 import org.apache.parquet.bytes.ByteBufferInputStream;
+import org.apache.parquet.bytes.BytesUtils;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.ValuesType;
 import org.apache.parquet.column.values.ValuesReader;
+import org.apache.parquet.column.values.deltastrings.DeltaByteArrayReader;
 import org.apache.parquet.format.Encoding;
 import org.apache.parquet.format.SchemaElement;
 import org.apache.parquet.format.Type;
 import org.apache.parquet.schema.PrimitiveType;
 import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
+import org.jspecify.annotations.Nullable;
 
 /** Appends a page's next values, in their physical type, to {@link Longs} or {@link Bytes}. */
 interface ValueDecoder {
@@ -41,15 +45,20 @@ interface ValueDecoder {
     }
 
     /** One of parquet-java's readers, started on {@code data}. */
-    static ValuesReader library(Node.Leaf leaf, Encoding encoding, ValuesType kind, int entries, Slice data)
-            throws IOException {
+    static ValuesReader library(Node.Leaf leaf, Encoding encoding, ValuesType kind, int entries, Slice data) {
         ValuesReader reader =
                 org.apache.parquet.column.Encoding.valueOf(encoding.name()).getValuesReader(descriptor(leaf), kind);
-        reader.initFromPage(entries, ByteBufferInputStream.wrap(data.buffer()));
+        try {
+            reader.initFromPage(entries, ByteBufferInputStream.wrap(data.buffer()));
+        } catch (IOException e) {
+            throw Limits.corrupt("a page ends before its values do");
+        }
         return reader;
     }
 
-    static ValueDecoder of(Node.Leaf leaf, Encoding encoding, int entries, Slice data) throws IOException {
+    /** {@code previous} read the page before, whose last value the first of this one may continue. */
+    static ValueDecoder of(
+            Node.Leaf leaf, Encoding encoding, int entries, Slice data, @Nullable ValueDecoder previous) {
         Type type = leaf.element().type;
         if (encoding == Encoding.PLAIN && type != Type.BOOLEAN) {
             return new Plain(leaf.element(), data);
@@ -59,8 +68,36 @@ interface ValueDecoder {
                 throw Limits.corrupt("a page ends before its values do");
             };
         }
+        if (encoding.name().startsWith("DELTA")) {
+            requireDeltaHeader(data, entries);
+        }
         ValuesReader reader = library(leaf, encoding, ValuesType.VALUES, entries, data);
-        return (into, count) -> {
+        if (reader instanceof DeltaByteArrayReader next
+                && previous instanceof Library before
+                && before.reader() instanceof DeltaByteArrayReader last) {
+            next.setPreviousReader(last);
+        }
+        return new Library(type, reader);
+    }
+
+    /** The library allocates by the block size, the miniblocks and the count that these encodings begin with. */
+    private static void requireDeltaHeader(Slice data, int entries) {
+        InputStream header = data.stream();
+        try {
+            for (int most : new int[] {1 << 20, 1 << 15, entries}) {
+                if (Integer.compareUnsigned(BytesUtils.readUnsignedVarInt(header), most) > 0) {
+                    throw Limits.corrupt("a page has more values than its header says");
+                }
+            }
+        } catch (IOException e) {
+            throw Limits.corrupt("a page ends before its values do");
+        }
+    }
+
+    /** Values in an encoding that parquet-java reads. */
+    record Library(Type type, ValuesReader reader) implements ValueDecoder {
+        @Override
+        public void read(Values into, int count) {
             for (int i = 0; i < count; i++) {
                 switch (type) {
                     case BOOLEAN -> ((Longs) into).add(reader.readBoolean() ? 1 : 0);
@@ -72,7 +109,7 @@ interface ValueDecoder {
                         ((Bytes) into).add(reader.readBytes().getBytesUnsafe());
                 }
             }
-        };
+        }
     }
 
     /** Values that lie end to end. */

@@ -42,7 +42,7 @@ public final class Plan {
                         options.int96AsTimestamp(),
                         options.oldDataFormat(),
                         fixed || options.binaryAsString(),
-                        options.zone()),
+                        options.legacyZone()),
                 !query.filter().keepsAll());
         files = inspector.inspect(listing.files(), query.threads(), stop);
         schema = new RunSchema(files, listing.pathTypes(), known, fixed, query);

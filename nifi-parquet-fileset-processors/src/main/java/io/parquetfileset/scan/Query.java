@@ -21,10 +21,14 @@ public record Query(
         int threads) {
     /** Every stored value as it is, in one work unit. */
     public static Query everything(int threads) {
+        return everything(ReadOptions.DEFAULT, threads);
+    }
+
+    static Query everything(ReadOptions options, int threads) {
         return new Query(
                 List.of(),
                 RowFilter.NONE,
-                ReadOptions.DEFAULT,
+                options,
                 Presentation.EXACT,
                 true,
                 Long.MAX_VALUE,

@@ -113,7 +113,7 @@ public final class UnitScan implements Rows {
     }
 
     /** For a caller that needs every row: the cursor's next result, unless any part has failed. */
-    public <T> @Nullable T nextOrFail(Cursor<T> cursor) throws IOException {
+    <T> @Nullable T nextOrFail(Cursor<T> cursor) throws IOException {
         T next;
         try {
             next = failures.isEmpty() ? cursor.next() : null;

@@ -15,6 +15,11 @@ public interface FileSource {
         return location.equals(root) ? "" : location.startsWith(prefix) ? location.substring(prefix.length()) : null;
     }
 
+    /** What to do about a file here that is not Parquet. */
+    default String adviceOnOtherFormats() {
+        return "Leave it out with a File Filter such as **/*.parquet.";
+    }
+
     /** True where each call is a network request, so that few large reads and many at once are best. */
     boolean remote();
 

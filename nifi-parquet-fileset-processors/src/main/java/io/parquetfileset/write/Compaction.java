@@ -12,12 +12,8 @@ import io.parquetfileset.parquet.WriteOptions;
 import io.parquetfileset.pattern.FileNames;
 import io.parquetfileset.pattern.PathFacts;
 import io.parquetfileset.rows.Batch;
-import io.parquetfileset.rows.Rows;
 import io.parquetfileset.scan.DataFile;
-import io.parquetfileset.scan.Listing;
-import io.parquetfileset.scan.Plan;
-import io.parquetfileset.scan.Query;
-import io.parquetfileset.scan.UnitScan;
+import io.parquetfileset.scan.FullScan;
 import io.parquetfileset.schema.FileSetException;
 import io.parquetfileset.schema.Names;
 import io.parquetfileset.schema.SchemaMerger;
@@ -30,6 +26,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -37,12 +34,10 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CancellationException;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** Merges the small files of each folder in place, a folder to a commit. */
 public final class Compaction {
@@ -63,10 +58,6 @@ public final class Compaction {
         }
     }
 
-    /** Files merge only with those that readers and loads cannot tell from them by path or footer. */
-    private record Kind(
-            @Nullable String load, @Nullable String name, String pathFacts, List<String> storedPathColumns) {}
-
     /** Small folders spend their time waiting for the store, so several are merged at once. */
     private static final int ROUND_FOLDERS = 32;
 
@@ -78,7 +69,7 @@ public final class Compaction {
     private final int threads;
     private final Path spillDirectory;
     private final StopSignal stop;
-    private final FooterReader footers = new FooterReader(ReadOptions.DEFAULT, false);
+    private final FooterReader footers = new FooterReader(ReadOptions.AS_STORED, false);
 
     public Compaction(
             Storage storage, Ledger ledger, WriteOptions options, int threads, Path spillDirectory, StopSignal stop) {
@@ -171,68 +162,59 @@ public final class Compaction {
 
     private Result compact(String folder, List<DataFile> listed) throws IOException {
         Set<Entry> present = new HashSet<>(storage.listIfPresent(folder));
-        Map<Kind, List<DataFile>> kinds = new ConcurrentHashMap<>();
+        List<MergeGroup.Member> small = Collections.synchronizedList(new ArrayList<>());
         Workers.forEach(
                 listed.stream().filter(file -> present.contains(file.entry())).toList(),
                 storage.parallelism(threads),
                 file -> {
-                    Kind kind = kind(file);
+                    MergeGroup.Member member = inspect(file);
                     if (small(file)) {
-                        kinds.computeIfAbsent(kind, unused -> Collections.synchronizedList(new ArrayList<>()))
-                                .add(new DataFile(storage, file.entry(), PathFacts.NONE));
+                        small.add(member);
                     }
                 });
-        kinds.values().removeIf(alike -> alike.size() < 2);
-        if (kinds.isEmpty()) {
+        small.sort(Comparator.comparing(MergeGroup.Member::file, DataFile.ORDER));
+        List<MergeGroup> groups = MergeGroup.of(small);
+        if (groups.isEmpty()) {
             return Result.NONE;
         }
         try (Commit commit = ledger.begin()) {
             Result total = new Result(1, 0, 0, 0, List.of());
-            for (Map.Entry<Kind, List<DataFile>> kind : kinds.entrySet()) {
-                total = total.plus(merge(folder, kind.getKey(), kind.getValue(), commit));
+            for (MergeGroup group : groups) {
+                total = total.plus(merge(folder, group, commit));
             }
             commit.publish(Map.of(), threads);
             return total;
         }
     }
 
-    private Kind kind(DataFile file) {
+    private MergeGroup.Member inspect(DataFile file) {
         stop.check();
         try (ParquetInput input = new ParquetInput(storage, file.entry(), new LongAdder())) {
             Footer footer = footers.read(input);
-            if (!footer.fullyUnderstood()) {
-                throw new FileSetException("It has a column type that could not be written back.");
+            if (!footer.storedSchema().fullyUnderstood()) {
+                throw new FileSetException("It has a column whose type or name could not be written back.");
             }
-            Names stored = new Names(footer.schema());
-
-            return new Kind(
-                    footer.marks().load(),
-                    footer.marks().namedByColumn()
-                            ? FileNames.withoutSuffix(file.entry().name())
-                            : null,
-                    file.facts().toString(),
-                    file.facts().values().stream()
-                            .map(PathFacts.Value::column)
-                            .filter(name -> stored.find(name) >= 0)
-                            .toList());
+            return new MergeGroup.Member(file, footer);
         } catch (IOException | FileSetException e) {
             throw new FileSetException("Cannot read [" + file.entry().name() + "]", e);
         }
     }
 
-    private Result merge(String folder, Kind kind, List<DataFile> files, Commit commit) throws IOException {
-        files.sort(DataFile.ORDER);
-        Plan plan = Plan.of(Listing.of(files), Query.everything(threads), stop);
-        UnitScan scan = new UnitScan(plan, plan.units().getFirst(), Long.MAX_VALUE, stop);
+    private Result merge(String folder, MergeGroup group, Commit commit) throws IOException {
+        MergeGroup.Member widest = group.widest();
+        List<DataFile> files = group.members().stream()
+                .map(member -> new DataFile(storage, member.file().entry(), PathFacts.NONE))
+                .toList();
         SchemaMerger partitionColumns = new SchemaMerger();
-        plan.files()
-                .forEach(file -> partitionColumns.add(
-                        file.partitionColumns(), file.file().label()));
+        group.members()
+                .forEach(member -> partitionColumns.add(
+                        member.marks().partitionColumns(), member.file().label()));
+        FileLayout layout = new FileLayout(widest.schema(), options);
         options.requireColumns(
-                new Names(Stream.concat(scan.schema().names().stream(), partitionColumns.schema().names().stream())
+                new Names(Stream.concat(layout.schema().names().stream(), partitionColumns.schema().names().stream())
                         .distinct()
                         .toList()));
-        FileLayout layout = new FileLayout(scan.schema(), options);
+
         // A name that all the files share is kept, since a File Filter may depend on it.
         List<String> names = files.stream()
                 .map(file -> FileNames.withoutSuffix(file.entry().name()))
@@ -241,17 +223,21 @@ public final class Compaction {
         FileStager stager = new FileStager(
                 layout,
                 commit,
-                new Footer.Marks(partitionColumns.schema(), kind.load(), kind.name() != null),
+                new Footer.Marks(
+                        partitionColumns.schema(),
+                        widest.marks().load(),
+                        widest.marks().namedByColumn()),
+                widest.entries(),
                 partition -> new FileStager.Destination(folder, names.size() == 1 ? names.getFirst() : "", true),
                 stop);
         try (RowBuffer buffer = new RowBuffer(layout, options, threads, spillDirectory);
-                Rows.Cursor<Batch> batches = scan.map(batch -> batch)) {
-            while (scan.nextOrFail(batches) instanceof Batch batch) {
+                FullScan scan = new FullScan(files, layout.schema(), ReadOptions.AS_STORED, threads, stop)) {
+            while (scan.next() instanceof Batch batch) {
                 buffer.add(batch, new int[batch.size()]);
             }
-            stager.stage(buffer, threads, 1);
+            stager.stage(buffer, scan.rows(), threads, 1);
+            files.forEach(file -> commit.delete(file.entry()));
+            return new Result(0, files.size(), stager.files(), scan.rows(), List.of());
         }
-        files.forEach(file -> commit.delete(file.entry()));
-        return new Result(0, files.size(), stager.files(), scan.rows(), List.of());
     }
 }

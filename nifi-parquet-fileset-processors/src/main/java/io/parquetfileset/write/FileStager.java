@@ -9,6 +9,7 @@ import io.parquetfileset.parquet.Footer;
 import io.parquetfileset.parquet.ParquetOutput;
 import io.parquetfileset.pattern.FileNames;
 import io.parquetfileset.rows.MemoryBudget;
+import io.parquetfileset.schema.FileSetException;
 import io.parquetfileset.storage.Entry;
 import io.parquetfileset.storage.InOrder;
 import io.parquetfileset.storage.StopSignal;
@@ -20,8 +21,10 @@ import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -39,19 +42,22 @@ final class FileStager {
     private final StopSignal stop;
     private final BitSet partitions = new BitSet();
     private final AtomicInteger files = new AtomicInteger();
+    private final LongAdder rows = new LongAdder();
     private @Nullable PartitionFiles large;
 
     FileStager(
             FileLayout layout,
             Commit commit,
             Footer.Marks marks,
+            Map<String, String> otherEntries,
             IntFunction<Destination> destinations,
             StopSignal stop) {
         this.layout = layout;
         this.commit = commit;
         this.destinations = destinations;
         this.stop = stop;
-        footerEntries = ParquetOutput.entries(commit.id(), marks);
+        footerEntries = new TreeMap<>(otherEntries);
+        footerEntries.putAll(ParquetOutput.entries(commit.id(), marks));
     }
 
     /** The numbers of the partitions that got files. */
@@ -63,7 +69,8 @@ final class FileStager {
         return files.get();
     }
 
-    void stage(RowBuffer buffer, int threads, int parallelism) throws IOException {
+    /** Fails unless the files then hold {@code expectedRows}. */
+    void stage(RowBuffer buffer, long expectedRows, int threads, int parallelism) throws IOException {
         try (InOrder<List<Encoded>> encoding = new InOrder<>(threads + 1, this::append)) {
             buffer.drain(stop, (parcel, last) -> {
                 parcel.shares().forEach(share -> partitions.set(share.partition()));
@@ -79,6 +86,10 @@ final class FileStager {
             if (large != null) {
                 large.close();
             }
+        }
+        if (rows.sum() != expectedRows) {
+            throw new FileSetException("The new files hold %d rows in place of %d, so none was published."
+                    .formatted(rows.sum(), expectedRows));
         }
     }
 
@@ -149,6 +160,7 @@ final class FileStager {
                     output = new ParquetOutput(layout, stream);
                 }
                 output.write(group);
+                rows.add(group.rows());
             }
         }
 

@@ -1,13 +1,11 @@
 package io.parquetfileset.write;
 
+import io.parquetfileset.parquet.ReadOptions;
 import io.parquetfileset.pattern.PathFacts;
 import io.parquetfileset.rows.Batch;
-import io.parquetfileset.rows.Rows;
 import io.parquetfileset.scan.DataFile;
-import io.parquetfileset.scan.Listing;
-import io.parquetfileset.scan.Plan;
-import io.parquetfileset.scan.Query;
-import io.parquetfileset.scan.UnitScan;
+import io.parquetfileset.scan.FullScan;
+import io.parquetfileset.schema.ColumnType.StructType;
 import io.parquetfileset.storage.Entry;
 import io.parquetfileset.storage.FileSource;
 import io.parquetfileset.storage.RangeReader;
@@ -23,8 +21,7 @@ public final class ParquetInputReader implements Input.Reader {
     private static final int IN_MEMORY = 1 << 20;
 
     private final @Nullable SpillFile spill;
-    private final UnitScan scan;
-    private final Rows.Cursor<Batch> batches;
+    private final FullScan scan;
 
     public ParquetInputReader(InputStream content, long size, WriteSettings settings, StopSignal stop)
             throws IOException {
@@ -37,13 +34,12 @@ public final class ParquetInputReader implements Input.Reader {
                 stop.check();
                 spill.append(buffer, length);
             }
-            Plan plan = Plan.of(
-                    Listing.of(List.of(
-                            new DataFile(new Content(buffer, spill), new Entry("", false, size, 0), PathFacts.NONE))),
-                    Query.everything(settings.threads()),
+            scan = new FullScan(
+                    List.of(new DataFile(new Content(buffer, spill), new Entry("", false, size, 0), PathFacts.NONE)),
+                    StructType.EMPTY,
+                    ReadOptions.DEFAULT,
+                    settings.threads(),
                     stop);
-            scan = new UnitScan(plan, plan.units().getFirst(), Long.MAX_VALUE, stop);
-            batches = scan.map(batch -> batch);
         } catch (IOException | RuntimeException e) {
             if (spill != null) {
                 spill.close();
@@ -54,13 +50,13 @@ public final class ParquetInputReader implements Input.Reader {
 
     @Override
     public Input.@Nullable Chunk next() throws IOException {
-        Batch batch = scan.nextOrFail(batches);
+        Batch batch = scan.next();
         return batch == null ? null : new Input.Vectors(scan.schema(), batch);
     }
 
     @Override
     public void close() throws IOException {
-        batches.close();
+        scan.close();
         if (spill != null) {
             spill.close();
         }
@@ -70,6 +66,11 @@ public final class ParquetInputReader implements Input.Reader {
         @Override
         public String describe(String path) {
             return "the FlowFile's content";
+        }
+
+        @Override
+        public String adviceOnOtherFormats() {
+            return "To write CSV, JSON or Avro, set Input Format to Record Reader.";
         }
 
         @Override

@@ -176,6 +176,7 @@ public final class PartitionedWrite {
                             sheet.partitionColumns,
                             settings.load(),
                             settings.template().fileHoldsColumn()),
+                    Map.of(),
                     partition -> {
                         PathRenderer.Place place = sheet.partitions.place(partition);
                         return new FileStager.Destination(
@@ -185,15 +186,20 @@ public final class PartitionedWrite {
                                         .anyMatch(file -> file.name().equals(place.file())));
                     },
                     stop);
-            stager.stage(sheet.buffer, settings.threads(), storage.parallelism(1));
-            stager.partitions().stream()
-                    .forEach(partition -> sheet.partitions.existing(partition).forEach(commit::delete));
+
             Map<String, Long> rows = new HashMap<>();
             for (Input input : inputs) {
                 if (outcomes.get(input) instanceof Written written) {
                     rows.put(input.key(), written.rows());
                 }
             }
+            stager.stage(
+                    sheet.buffer,
+                    rows.values().stream().mapToLong(Long::longValue).sum(),
+                    settings.threads(),
+                    storage.parallelism(1));
+            stager.partitions().stream()
+                    .forEach(partition -> sheet.partitions.existing(partition).forEach(commit::delete));
             List<String> filled = stager.partitions().stream()
                     .mapToObj(partition -> sheet.partitions.place(partition).folder())
                     .distinct()

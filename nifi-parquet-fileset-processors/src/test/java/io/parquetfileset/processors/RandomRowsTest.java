@@ -13,7 +13,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.parquet.column.ParquetProperties;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -125,5 +127,38 @@ class RandomRowsTest {
                     .as(filter)
                     .containsExactlyInAnyOrderElementsOf(Flow.read(source, "Row Filter", filter));
         }
+    }
+
+    @ParameterizedTest
+    @MethodSource("seeds")
+    void compactionChangesNoRowAndNoType(int seed) throws IOException {
+        String rare =
+                "to_days(id::INT) + to_milliseconds(id) AS i, id::UTINYINT AS u, id::SMALLINT AS s, to_json([id]) AS j,"
+                        + " make_timestamp_ns(id * 1000000007) AS ns, make_timestamp(id * 1000)::TIMESTAMP_MS AS ms,"
+                        + " (['a', 'b'][id % 2 + 1])::ENUM('a', 'b') AS e, '12:00:00+00'::TIMETZ AS tz, NULL AS nothing";
+        String rows = "SELECT *, " + rare + " FROM (" + new RandomTable(300 + seed, 240).select() + ")";
+        for (int part = 0; part < 3; part++) {
+            Path file = Duck.write(
+                    folder.resolve(part + ".parquet"),
+                    rows + " WHERE id % 3 = " + part,
+                    "PARQUET_VERSION V" + (1 + seed % 2),
+                    seed % 3 == 0 ? "FIELD_IDS 'auto'" : "KV_METADATA {seed: '" + seed + "'}");
+            assertThat(file).isNotEmptyFile();
+        }
+        String all = "FROM '" + folder + "/*.parquet'";
+        Supplier<List<List<String>>> seen = () -> Stream.of(
+                        "SELECT t::VARCHAR " + all + " t ORDER BY id",
+                        "SELECT t::VARCHAR FROM (DESCRIBE " + all + ") t",
+                        "SELECT DISTINCT (name, type, repetition_type, converted_type, logical_type, field_id)::VARCHAR AS e FROM parquet_schema('"
+                                + folder + "/*.parquet') ORDER BY e")
+                .map(Duck::query)
+                .toList();
+        List<List<String>> before = seen.get();
+        new Flow(CompactParquetFileSet.class, folder, "Sort By", seed % 2 == 0 ? "id" : "s DESC")
+                .run()
+                .one("success")
+                .assertAttributeEquals("record.count", "240");
+        assertThat(Flow.files(folder)).hasSize(1);
+        assertThat(seen.get()).isEqualTo(before);
     }
 }

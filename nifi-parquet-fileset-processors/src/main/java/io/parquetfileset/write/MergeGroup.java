@@ -1,0 +1,116 @@
+package io.parquetfileset.write;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.util.stream.Collectors.toSet;
+
+import io.parquetfileset.parquet.FileSchema;
+import io.parquetfileset.parquet.Footer;
+import io.parquetfileset.pattern.FileNames;
+import io.parquetfileset.pattern.PathFacts;
+import io.parquetfileset.pattern.PathPattern;
+import io.parquetfileset.scan.DataFile;
+import io.parquetfileset.schema.Names;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Files of one folder that can become one without any reader, ours or another tool, seeing a difference. */
+final class MergeGroup {
+    private static final String PANDAS = "pandas";
+    private static final String ARROW = "ARROW:schema";
+    private static final Pattern ROW_NUMBER_INDEX =
+            Pattern.compile("\"kind\": \"range\", \"name\": null, \"start\": 0, \"stop\": \\d+, \"step\": 1");
+
+    /** What the files must have in common, besides their columns. */
+    private record Kind(
+            @Nullable String load,
+            @Nullable String name,
+            String pathFacts,
+            Set<String> storedPathColumns,
+            Map<String, String> entries) {}
+
+    /** The little that is kept of a file's footer. */
+    record Member(DataFile file, FileSchema schema, Footer.Marks marks, Map<String, String> entries) {
+        Member(DataFile file, Footer footer) {
+            this(file, footer.storedSchema(), footer.marks(), footer.otherEntries());
+        }
+
+        private Kind kind() {
+            Names stored = new Names(schema.type());
+            return new Kind(
+                    marks.load(),
+                    marks.namedByColumn() ? FileNames.withoutSuffix(file.entry().name()) : null,
+                    file.facts().toString(),
+                    PathPattern.factsOf(file.uri(), file.facts()).values().stream()
+                            .map(PathFacts.Value::column)
+                            .filter(name -> stored.find(name) >= 0)
+                            .collect(toSet()),
+                    comparable(entries));
+        }
+    }
+
+    private final List<Member> members = new ArrayList<>();
+    private Member widest;
+
+    private MergeGroup(Member first) {
+        widest = first;
+        members.add(first);
+    }
+
+    /** The groups that have more than one file. */
+    static List<MergeGroup> of(List<Member> files) {
+        Map<Kind, List<MergeGroup>> byKind = new LinkedHashMap<>();
+        for (Member file : files) {
+            List<MergeGroup> alike = byKind.computeIfAbsent(file.kind(), unused -> new ArrayList<>());
+            if (alike.stream().noneMatch(group -> group.take(file))) {
+                alike.add(new MergeGroup(file));
+            }
+        }
+        return byKind.values().stream()
+                .flatMap(List::stream)
+                .filter(group -> group.members.size() > 1)
+                .toList();
+    }
+
+    private boolean take(Member file) {
+        if (!widest.schema().covers(file.schema())) {
+            if (!file.schema().covers(widest.schema())) {
+                return false;
+            }
+            widest = file;
+        }
+        return members.add(file);
+    }
+
+    /**
+     * The entries without the file's number of rows, which pandas records as an index that it ignores where the number
+     * is another. Arrow's schema has a copy of that entry, before its columns.
+     */
+    private static Map<String, String> comparable(Map<String, String> entries) {
+        if (!(entries.get(PANDAS) instanceof String pandas)) {
+            return entries;
+        }
+        Map<String, String> comparable = new HashMap<>(entries);
+        comparable.put(PANDAS, ROW_NUMBER_INDEX.matcher(pandas).replaceFirst(""));
+        comparable.computeIfPresent(ARROW, (key, base64) -> {
+            String schema = new String(org.apache.commons.codec.binary.Base64.decodeBase64(base64), ISO_8859_1);
+            int copy = schema.indexOf(pandas);
+            return copy < 0 ? base64 : schema.substring(copy + pandas.length()).replaceAll("^\0+|\0+$", "");
+        });
+        return comparable;
+    }
+
+    List<Member> members() {
+        return members;
+    }
+
+    /** The file that has every column. */
+    Member widest() {
+        return widest;
+    }
+}
