@@ -17,6 +17,7 @@ class ArchitectureTest {
             "storage",
             "parquet",
             "catalog",
+            "table",
             "scan",
             "commit",
             "write",

@@ -8,7 +8,12 @@ import java.util.List;
 import java.util.function.Predicate;
 
 /** Finds tables. Thread-safe. */
-public interface Catalog {
+public interface Catalog extends AutoCloseable {
+    /** Makes a call that needs no table, and says what answered. */
+    String greet() throws IOException;
+
+    @Override
+    default void close() {}
     /** The table, or where it would be. */
     Table find(String name) throws IOException;
 

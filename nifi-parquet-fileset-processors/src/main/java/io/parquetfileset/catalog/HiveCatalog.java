@@ -37,7 +37,7 @@ import org.apache.hadoop.hive.metastore.api.StorageDescriptor;
 import org.jspecify.annotations.Nullable;
 
 /** The Parquet tables of a Hive metastore. */
-public final class HiveCatalog implements Catalog.Registry, AutoCloseable {
+public final class HiveCatalog implements Catalog.Registry {
     private static final int BATCH = 500;
     private static final String PARQUET = "org.apache.hadoop.hive.ql.io.parquet.";
 
@@ -52,6 +52,12 @@ public final class HiveCatalog implements Catalog.Registry, AutoCloseable {
 
     public HiveCatalog(List<URI> servers, Credentials.@Nullable Kerberos kerberos) {
         connection = new MetastoreConnection(servers, kerberos);
+    }
+
+    @Override
+    public String greet() throws IOException {
+        return "The metastore answers, and has %d databases."
+                .formatted(connection.call(client -> client.get_all_databases()).size());
     }
 
     private Optional<org.apache.hadoop.hive.metastore.api.Table> fetch(Name name) throws IOException {

@@ -81,6 +81,23 @@ public final class RowFilter {
         return new PathPruner(condition, types, zone);
     }
 
+    /** Whether the filter could rule out a folder, where paths give just these columns. */
+    public boolean canRuleOutBy(Names pathColumns) {
+        return canRuleOutBy(condition, pathColumns);
+    }
+
+    private static boolean canRuleOutBy(Condition part, Names pathColumns) {
+        return switch (part) {
+            case Condition.Junction junction
+            when junction.all() -> junction.parts().stream().anyMatch(each -> canRuleOutBy(each, pathColumns));
+            case Condition.Junction junction ->
+                junction.parts().stream().allMatch(each -> canRuleOutBy(each, pathColumns));
+            case Condition.Leaf leaf -> pathColumns.find(String.join(".", leaf.path())) >= 0;
+            case Condition.Unknown unused -> true;
+            case Condition.CompareColumns unused -> false;
+        };
+    }
+
     /** Whether a range such as {@code n < '10'} selects other paths as text than as numbers. */
     public boolean dependsOnTypes() {
         return dependsOnTypes(condition);

@@ -31,7 +31,7 @@ public final class ParquetContentOutput implements RowOutput {
     @Override
     public Map<String, String> write(Rows rows, OutputStream out) throws IOException {
         if (rows.schema().size() == 0) {
-            return Map.of();
+            return RowOutput.withoutColumns(rows);
         }
         FileLayout layout = new FileLayout(rows.schema(), WriteOptions.DEFAULT);
         ParquetOutput file = new ParquetOutput(layout, out);

@@ -10,6 +10,7 @@ import io.parquetfileset.schema.FileSetException;
 import io.parquetfileset.schema.Unit;
 import io.parquetfileset.write.Input;
 import java.io.IOException;
+import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
@@ -17,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.nifi.serialization.MalformedRecordException;
@@ -36,7 +38,13 @@ public final class RecordInputReader implements Input.Reader {
     /** How NiFi's CSV readers name a cell beyond the header. */
     private static final String SURPLUS_CELL = "unknown_field_index_";
 
+    /** Opens the content anew, through {@code filter}. Closing the reader closes all. */
+    public interface Source {
+        RecordReader open(UnaryOperator<InputStream> filter) throws IOException;
+    }
+
     private final RecordReader reader;
+    private final @Nullable BareNumbers bareNumbers;
     private final LongSupplier bytesRead;
     private final boolean fromText;
     private final RecordSchema declared;
@@ -52,7 +60,7 @@ public final class RecordInputReader implements Input.Reader {
     private long records;
 
     /** {@code bytesRead} says how far the reader has come in its content. */
-    public RecordInputReader(RecordReader reader, LongSupplier bytesRead, Unit timestampUnit)
+    public RecordInputReader(RecordReader reader, Source again, LongSupplier bytesRead, Unit timestampUnit)
             throws MalformedRecordException {
         this.reader = reader;
         this.bytesRead = bytesRead;
@@ -69,6 +77,10 @@ public final class RecordInputReader implements Input.Reader {
                 && SchemaIdentifier.EMPTY.equals(own.getIdentifier());
         values = new RecordValues(fromText);
         schema = RecordTypes.struct(declared, timestampUnit, inferred, 0);
+        // A reader infers a date only by its format.
+        bareNumbers = fromText && !inferred
+                ? new BareNumbers(again, declared, origin.startsWith("org.apache.nifi.json."))
+                : null;
         guesses = schema.columns().stream().map(Column::type).toArray(ColumnType[]::new);
         if (csv && inferred) {
             keepNumbersAsText(own);
@@ -100,7 +112,8 @@ public final class RecordInputReader implements Input.Reader {
         while (rows.size() * Math.max(1, fields.length) < CHUNK_VALUES
                 && characters < CHUNK_CHARACTERS
                 && nextRecord() instanceof Record record) {
-            Map<String, Object> given = record.toMap();
+            Map<String, Object> given =
+                    bareNumbers == null ? record.toMap() : bareNumbers.restore(record.toMap(), records);
             if (later) {
                 rows.add(() -> row(given));
                 characters = bytesRead.getAsLong() - start;
@@ -115,7 +128,7 @@ public final class RecordInputReader implements Input.Reader {
                     .mapToObj(i -> new Column(fields[i].getFieldName(), guesses[i]))
                     .toList());
         }
-        return rows.isEmpty() ? null : new Input.Boxed(schema, rows);
+        return rows.isEmpty() ? null : new Input.Boxed(schema, rows, fromText && !csv);
     }
 
     private @Nullable Object[] row(Map<String, Object> given) {
@@ -173,6 +186,8 @@ public final class RecordInputReader implements Input.Reader {
 
     @Override
     public void close() throws IOException {
-        reader.close();
+        try (bareNumbers) {
+            reader.close();
+        }
     }
 }

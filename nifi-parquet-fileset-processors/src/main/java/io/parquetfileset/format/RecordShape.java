@@ -99,6 +99,9 @@ record RecordShape(ColumnType type, Maker maker) {
                 new RecordShape(type, (values, at) -> new BigDecimal((BigInteger) Boxing.value(type, values, at)));
             case IntType integer
             when RecordTypes.fitsInt(integer) -> new RecordShape(type, (values, at) -> (int) ((Longs) values).get(at));
+            case DecimalType decimal
+            when decimal.scale() > 6 ->
+                new RecordShape(type, (values, at) -> new PlainDecimal((BigDecimal) Boxing.value(type, values, at)));
             case BinaryType unused ->
                 new RecordShape(type, (values, at) -> {
                     byte[] bytes = ((Bytes) values).copy(at);
@@ -136,6 +139,20 @@ record RecordShape(ColumnType type, Maker maker) {
                         ? new RecordShape(type, (values, at) -> Boxing.value(type, values, at))
                         : text(Printer.of(type, zone));
         };
+    }
+
+    /** NiFi's text writers call toString, which for a small decimal has an exponent. */
+    private static final class PlainDecimal extends BigDecimal {
+        private static final long serialVersionUID = 1L;
+
+        PlainDecimal(BigDecimal value) {
+            super(value.unscaledValue(), value.scale());
+        }
+
+        @Override
+        public String toString() {
+            return toPlainString();
+        }
     }
 
     private static RecordShape text(Printer printer) {

@@ -15,7 +15,6 @@ import io.parquetfileset.schema.ColumnType.MapType;
 import io.parquetfileset.schema.ColumnType.StructType;
 import io.parquetfileset.schema.ColumnType.TimeType;
 import io.parquetfileset.schema.ColumnType.TimestampType;
-import io.parquetfileset.schema.ColumnType.UuidType;
 import io.parquetfileset.schema.FileSetException;
 import io.parquetfileset.schema.Unit;
 import io.parquetfileset.schema.Widening;
@@ -106,9 +105,10 @@ public final class RecordTypes {
                 yield new DecimalType(Math.max(scale, decimal.getPrecision() + scale - decimal.getScale()), scale);
             }
             case DATE -> ColumnType.DATE;
-            case TIME -> new TimeType(Unit.MICROS, false);
+
             case TIMESTAMP -> new TimestampType(unit, true);
-            case UUID -> new UuidType();
+            // Spark refuses a folder with either of Parquet's own types for these.
+            case TIME, UUID -> ColumnType.STRING;
             case STRING -> inferred ? ColumnType.NULL : ColumnType.STRING;
             case CHAR, ENUM -> ColumnType.STRING;
             case ARRAY ->

@@ -53,7 +53,7 @@ public final class RecordWriterOutput implements RowOutput {
     @Override
     public Map<String, String> write(Rows rows, OutputStream out) throws IOException {
         if (rows.schema().size() == 0) {
-            return Map.of();
+            return RowOutput.withoutColumns(rows);
         }
         Map<String, String> known = new HashMap<>(AvroSchemas.attributes("", rows.schema()));
         known.putAll(variables);

@@ -1,6 +1,8 @@
 package io.parquetfileset.format;
 
+import io.parquetfileset.rows.Batch;
 import io.parquetfileset.rows.Rows;
+import io.parquetfileset.schema.FileSetException;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.Map;
@@ -12,4 +14,15 @@ public interface RowOutput {
 
     /** For the FlowFile's name, with its dot; empty where it is not known. */
     String extension();
+
+    /** For a format that needs a column: there is nothing to write, unless there are rows, which must not get lost. */
+    static Map<String, String> withoutColumns(Rows rows) throws IOException {
+        try (Rows.Cursor<Batch> batches = rows.map(batch -> batch)) {
+            if (batches.next() != null) {
+                throw new FileSetException(
+                        "It has rows but no columns, which this Output Format cannot hold. Use JSON Lines, or name _row_number in Columns.");
+            }
+        }
+        return Map.of();
+    }
 }

@@ -40,7 +40,11 @@ public final class TextOutput implements RowOutput {
         LineFormatter formatter = csv
                 ? new LineFormatter(schema, i -> i == 0 ? "" : ",", "", type -> CsvPrinters.of(type, zone), "\n")
                 : new LineFormatter(
-                        schema, i -> JsonPrinters.label(schema, i), "null", type -> JsonPrinters.of(type, zone), "}\n");
+                        schema,
+                        i -> JsonPrinters.label(schema, i),
+                        "null",
+                        type -> JsonPrinters.of(type, zone),
+                        schema.size() == 0 ? "{}\n" : "}\n");
         try (Rows.Cursor<ByteSink> batches = rows.map(formatter::format)) {
             if (csv) {
                 out.write(header(schema));

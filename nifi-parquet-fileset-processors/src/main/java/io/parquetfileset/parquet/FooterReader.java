@@ -9,11 +9,15 @@ import io.parquetfileset.schema.ColumnType.StructType;
 import io.parquetfileset.schema.FileSetException;
 import io.parquetfileset.schema.Json;
 import io.parquetfileset.schema.SchemaJson;
+import io.parquetfileset.storage.Entry;
+import io.parquetfileset.storage.FileSource;
 import java.io.IOException;
+import java.nio.file.NoSuchFileException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.atomic.LongAdder;
 import org.apache.parquet.format.FileMetaData;
 import org.apache.parquet.format.KeyValue;
 import org.apache.parquet.format.SchemaElement;
@@ -42,6 +46,20 @@ public final class FooterReader {
     public FooterReader(ReadOptions options, boolean statistics) {
         this.options = options;
         this.statistics = statistics;
+    }
+
+    /** Whether the file is there, and begins as Parquet does. */
+    public static boolean isParquet(FileSource source, Entry file) throws IOException {
+        try (ParquetInput input = new ParquetInput(source, file, new LongAdder())) {
+            return hasMagic(input);
+        } catch (NoSuchFileException e) {
+            return false;
+        }
+    }
+
+    private static boolean hasMagic(ParquetInput input) throws IOException {
+        Slice head = input.size() < 4 ? null : input.read(0, 4);
+        return head != null && ByteSink.getInt(head.array(), head.start()) == MAGIC;
     }
 
     public Footer read(ParquetInput input) throws IOException {
@@ -88,8 +106,7 @@ public final class FooterReader {
         if (magic == ENCRYPTED_MAGIC) {
             return encrypted();
         }
-        Slice head = input.read(0, Math.min(4, input.size()));
-        return head.length() == 4 && ByteSink.getInt(head.array(), head.start()) == MAGIC
+        return hasMagic(input)
                 ? new FileSetException(
                         "The file is cut short or corrupt: it has no Parquet footer. Restore it or, if it is still being written, set Minimum File Age.")
                 : new NotParquetException(input.source().adviceOnOtherFormats());

@@ -1,7 +1,9 @@
 package io.parquetfileset.pattern;
 
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
 
+import java.time.DateTimeException;
 import java.time.LocalDateTime;
 import java.time.format.DateTimeFormatter;
 import java.time.temporal.ChronoUnit;
@@ -27,6 +29,8 @@ public final class DateParts {
             ChronoUnit.MINUTES,
             ChronoUnit.SECONDS);
     private static final Pattern RUN = Pattern.compile("'([^']*)'|(\\p{Alpha})\\2*|.");
+    private static final Pattern START_OF_A_TIME =
+            Pattern.compile("(\\d{4})(?:-?(\\d\\d)(?:-?(\\d\\d)(?:[T _-]?(\\d\\d)(?::(\\d\\d)(?::(\\d\\d))?)?)?)?)?");
     private static final int ABSENT = -1;
 
     private final List<Integer> fields = new ArrayList<>();
@@ -71,6 +75,35 @@ public final class DateParts {
 
     String render(LocalDateTime moment) {
         return format.format(moment);
+    }
+
+    /** One of {@code y M d H m s} for each part, in order. */
+    String letters() {
+        return fields.stream().map(field -> LETTERS.substring(field, field + 1)).collect(joining());
+    }
+
+    /**
+     * The time that text such as {@code 2024-01} or {@code 2024-01-31 10:00:00} may stand for, where it has been cut
+     * from something finer. Null for other text.
+     */
+    public static @Nullable Span spanOf(String text) {
+        Matcher parts = START_OF_A_TIME.matcher(text);
+        if (!parts.matches()) {
+            return null;
+        }
+        int[] values = IntStream.rangeClosed(1, UNITS.size())
+                .map(group -> parts.group(group) == null ? ABSENT : Integer.parseInt(parts.group(group)))
+                .toArray();
+        for (int field = values.length - 1; field > 2 && values[field] <= 0; field--) {
+            values[field] = ABSENT;
+        }
+        try {
+            Span span = new Span(values);
+            span.end();
+            return span;
+        } catch (DateTimeException e) {
+            return null;
+        }
     }
 
     /** The smallest part in the format. */

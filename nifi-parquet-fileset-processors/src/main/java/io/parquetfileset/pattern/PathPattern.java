@@ -25,9 +25,11 @@ public final class PathPattern {
     }
 
     public static PathPattern parse(String text) {
+        List<List<Token>> ways = PatternParser.parse(text);
+        ways.forEach(PatternMistakes::inDateParts);
         return new PathPattern(
                 text,
-                PatternParser.parse(text).stream()
+                ways.stream()
                         .map(tokens -> PatternParser.segments(tokens, text))
                         .toList());
     }
@@ -47,6 +49,13 @@ public final class PathPattern {
         return text.replaceAll("[*?\\[\\]{},\\\\]", "\\\\$0");
     }
 
+    public boolean hasCaptures() {
+        return alternatives.stream()
+                .flatMap(List::stream)
+                .flatMap(List::stream)
+                .anyMatch(Token.Capture.class::isInstance);
+    }
+
     public boolean hasBuckets() {
         return alternatives.stream()
                 .flatMap(List::stream)
@@ -62,9 +71,9 @@ public final class PathPattern {
     }
 
     /** The facts of a file at this path, or null if it does not match. */
-    public @Nullable PathFacts match(String path) {
+    public @Nullable PathFacts match(String path, PathFacts known) {
         String[] names = path.split("/", -1);
-        Position position = start(PathFacts.NONE);
+        Position position = start(known);
         for (int i = 0; i < names.length - 1; i++) {
             position = position.folder(names[i]);
         }

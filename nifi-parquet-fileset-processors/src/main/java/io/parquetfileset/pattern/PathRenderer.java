@@ -8,6 +8,7 @@ import io.parquetfileset.rows.Boxing;
 import io.parquetfileset.rows.ByteSink;
 import io.parquetfileset.rows.Bytes;
 import io.parquetfileset.rows.Longs;
+import io.parquetfileset.rows.Moments;
 import io.parquetfileset.rows.Printer;
 import io.parquetfileset.rows.Texts;
 import io.parquetfileset.rows.UnfitException;
@@ -23,7 +24,6 @@ import io.parquetfileset.schema.ColumnType.TextType;
 import io.parquetfileset.schema.ColumnType.TimestampType;
 import io.parquetfileset.schema.FileSetException;
 import io.parquetfileset.schema.Names;
-import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
@@ -51,12 +51,14 @@ public final class PathRenderer {
 
     private final StructType schema;
     private final ZoneId zone;
+    private final boolean finalDot;
     private final List<List<Part>> folders;
     private final List<Part> file;
     private final Part[] captures;
     private final Set<Integer> heldByFolders = new TreeSet<>();
 
-    PathRenderer(List<List<Token>> folders, List<Token> file, StructType schema, ZoneId zone) {
+    PathRenderer(List<List<Token>> folders, List<Token> file, StructType schema, ZoneId zone, boolean finalDot) {
+        this.finalDot = finalDot;
         this.schema = schema;
         this.zone = zone;
         Names names = new Names(schema);
@@ -115,6 +117,12 @@ public final class PathRenderer {
             return;
         }
         String key = PathText.unescape(text.substring(0, text.indexOf('=')));
+        String value = text.substring(text.indexOf('=') + 1);
+        if (segment.size() == 1 && names.find(value) >= 0) {
+            throw new FileSetException(
+                    "Partition By has [%1$s], which puts every row in one folder of that very name. For the column's values, write %2$s={%3$s}."
+                            .formatted(text, key, value));
+        }
         int column = names.find(key);
         if (column < 0) {
             return;
@@ -144,6 +152,15 @@ public final class PathRenderer {
     /** The indexes of the columns that a {@code column=value} folder holds whole. */
     public Set<Integer> heldByFolders() {
         return heldByFolders;
+    }
+
+    /** Whether a row could belong elsewhere in another time zone. */
+    public boolean dependsOnZone() {
+        return Arrays.stream(captures)
+                .anyMatch(part -> part.token() instanceof Token.Dated
+                        && !(part.type() instanceof DateType
+                                || part.type() instanceof NullType
+                                || (part.type() instanceof TimestampType timestamp && !timestamp.instant())));
     }
 
     public List<String> columns() {
@@ -216,7 +233,7 @@ public final class PathRenderer {
                                     value(part, batch.column(part.column()), row),
                                     part.token() instanceof Token.Whole ? part.delimiters() : ""));
         }
-        String name = PathText.visible(joined.toString());
+        String name = PathText.visible(joined.toString(), finalDot);
         if (name.getBytes(UTF_8).length > maxBytes) {
             throw new UnfitException("the name [%s...] from %s is longer than the limit of %d bytes"
                     .formatted(name.substring(0, 60), columns(), maxBytes));
@@ -251,14 +268,11 @@ public final class PathRenderer {
             return ((Longs) values).get(at) * 86_400;
         }
         Object value = Boxing.value(part.type(), values, at);
-        Temporal moment = switch (value) {
-            case Number millis -> Instant.ofEpochMilli(millis.longValue());
-            case String text -> Texts.moment(text.strip());
-            default -> (Temporal) value;
-        };
-        if (moment == null) {
-            throw new UnfitException("value [%s] is not an ISO-8601 date or timestamp".formatted(value))
-                    .in(schema.name(part.column()));
+        Temporal moment;
+        try {
+            moment = Moments.of(value);
+        } catch (UnfitException e) {
+            throw e.in(schema.name(part.column()));
         }
         return Texts.local(moment, zone).toEpochSecond(ZoneOffset.UTC);
     }

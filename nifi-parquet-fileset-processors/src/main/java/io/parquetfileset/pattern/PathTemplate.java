@@ -25,6 +25,9 @@ public final class PathTemplate {
     /** {@code partitionBy} is a list of columns or a folder pattern; either argument may be empty. */
     public static PathTemplate parse(String partitionBy, String file) {
         boolean pattern = partitionBy.matches("(?s)[^\"]*[{}/=].*");
+        if (pattern) {
+            PatternMistakes.inPartitionBy(partitionBy.strip());
+        }
         List<List<Token>> folders =
                 pattern ? segments(partitionBy.strip(), "Partition By") : byColumns(Names.split(partitionBy));
         List<List<Token>> name = segments(file, "File");
@@ -32,7 +35,11 @@ public final class PathTemplate {
             throw new FileSetException(
                     "File [%s] is a name, not a path. Put its folders in Partition By.".formatted(file));
         }
-        return new PathTemplate(folders, name.isEmpty() ? List.of() : name.getFirst());
+        PathTemplate template = new PathTemplate(folders, name.isEmpty() ? List.of() : name.getFirst());
+        if (!partitionBy.isEmpty()) {
+            PatternMistakes.inDateParts(template.captures().toList());
+        }
+        return template;
     }
 
     /** The same file names, in {@code column=value} folders. */
@@ -76,6 +83,15 @@ public final class PathTemplate {
             }
         }
         return segments;
+    }
+
+    /** The keys of the {@code key=value} folders, outermost first. */
+    public List<String> keys() {
+        return folders.stream()
+                .map(segment ->
+                        segment.getFirst() instanceof Token.Literal literal ? PathText.keyOf(literal.text()) : null)
+                .filter(Objects::nonNull)
+                .toList();
     }
 
     public boolean hasFolders() {
@@ -122,7 +138,8 @@ public final class PathTemplate {
                 .orElse(null);
     }
 
-    public PathRenderer bind(StructType schema, ZoneId zone) {
-        return new PathRenderer(folders, file, schema, zone);
+    /** Without {@code finalDot}, a dot at the end of a name is escaped. */
+    public PathRenderer bind(StructType schema, ZoneId zone, boolean finalDot) {
+        return new PathRenderer(folders, file, schema, zone, finalDot);
     }
 }

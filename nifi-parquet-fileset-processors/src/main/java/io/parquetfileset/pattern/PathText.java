@@ -53,12 +53,17 @@ public final class PathText {
                 : escaped;
     }
 
-    /** The name, with its first or last character escaped if readers would otherwise skip it. */
-    static String visible(String name) {
+    /** The key of a {@code key=value} name; null for any other. */
+    public static @Nullable String keyOf(String name) {
+        return name.indexOf('=') > 0 ? unescape(name.substring(0, name.indexOf('='))) : null;
+    }
+
+    /** The name, with its first or last character escaped if readers would skip it or the store refuse it. */
+    static String visible(String name, boolean finalDot) {
         String shown = name.startsWith(".") || (name.startsWith("_") && !name.contains("="))
                 ? percent(name.substring(0, 1)) + name.substring(1)
                 : name;
-        return FileNames.hidden(shown) ? escapeLast(shown) : shown;
+        return FileNames.hidden(shown) || (!finalDot && shown.endsWith(".")) ? escapeLast(shown) : shown;
     }
 
     private static String escapeLast(String text) {

@@ -147,7 +147,7 @@ final class PatternParser {
             return declared != null ? new Token.Whole(column, declared) : new Token.Dated(column, new DateParts(kind));
         } catch (IllegalArgumentException e) {
             throw malformed(
-                    "[%s] is not one of string, int, long, decimal(p,s), boolean, date, timestamp, bucket(n), or date parts from yyyy MM dd HH mm ss"
+                    "[%s] is not one of string, int, long, decimal(p,s), boolean, date, timestamp, bucket(n), or date parts from yyyy MM dd HH mm ss, in just that letter case"
                             .formatted(kind));
         }
     }

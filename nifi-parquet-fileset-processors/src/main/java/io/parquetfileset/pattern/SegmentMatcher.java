@@ -31,13 +31,9 @@ final class SegmentMatcher {
 
     /** {@code facts} with the column of a {@code key=value} folder. */
     static PathFacts keyValue(String name, PathFacts facts) {
-        int equals = name.indexOf('=');
-        return equals <= 0
-                ? facts
-                : facts.with(new PathFacts.Value(
-                        PathText.unescape(name.substring(0, equals)),
-                        PathText.decode(name.substring(equals + 1)),
-                        null));
+        return PathText.keyOf(name) instanceof String key
+                ? facts.with(new PathFacts.Value(key, PathText.decode(name.substring(name.indexOf('=') + 1)), null))
+                : facts;
     }
 
     private boolean matches(int index, int at) {

@@ -3,15 +3,23 @@ package io.parquetfileset.processors;
 import static java.util.stream.Collectors.joining;
 
 import io.parquetfileset.scan.DataFile;
+import io.parquetfileset.scan.FilterCheck;
+import io.parquetfileset.scan.Lister;
+import io.parquetfileset.scan.Listing;
 import io.parquetfileset.scan.Query;
 import io.parquetfileset.scan.Selection;
+import io.parquetfileset.schema.ColumnType.StructType;
+import io.parquetfileset.schema.Names;
 import io.parquetfileset.services.Descriptors;
+import io.parquetfileset.storage.StopSignal;
 import io.parquetfileset.storage.Storage;
 import io.parquetfileset.write.Compaction;
+import io.parquetfileset.write.WriteProbe;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import org.apache.nifi.annotation.behavior.InputRequirement;
 import org.apache.nifi.annotation.behavior.Restricted;
 import org.apache.nifi.annotation.behavior.Restriction;
@@ -80,14 +88,48 @@ public final class CompactParquetFileSet extends WholeSetProcessor {
         ledgers.clear();
     }
 
+    /** No row is tested here, so a mistake in the filter would otherwise choose every folder. */
+    private static void requireNarrowing(Selection selection, Listing listing, Query query, StopSignal stop)
+            throws IOException {
+        FilterCheck.requireBindable(selection, listing, query, stop);
+        FilterCheck.requireChoosesFolders(listing, query.filter());
+    }
+
+    @Override
+    @Nullable
+    StructType previewFiles(Settings settings, BiConsumer<String, String> report) throws IOException {
+        Query query = ReadProperties.query(settings);
+        Selection selection = ReadProperties.selection(settings, query);
+        Listing listing = Lister.list(selection, query, StopSignal.NEVER);
+        requireNarrowing(selection, listing, query, StopSignal.NEVER);
+        // Files whose types differ are merely kept apart.
+        StructType columns = Preview.run(selection, listing, query.withoutSelection(), (step, finding) -> {
+            if (step.equals("Find files")) {
+                report.accept(step, finding);
+            }
+        });
+        if (columns != null) {
+            WriteProperties.options(settings).requireColumns(new Names(columns));
+        }
+        report.accept("Write", WriteProbe.run(selection.directory(), WriteProperties.spillDirectory(settings)));
+        return query.filter().keepsAll() ? columns : null;
+    }
+
     @Override
     void process(Settings settings, ProcessSession session, @Nullable FlowFile incoming) throws IOException {
         Query query = ReadProperties.query(settings);
         Selection selection = ReadProperties.selection(settings, query);
         Storage storage = selection.directory();
+        Listing listing = list(selection, query);
+        requireNarrowing(selection, listing, query, stopSignal());
+        long linked =
+                listing.files().stream().filter(file -> file.entry().linked()).count();
+        if (linked > 0) {
+            getLogger().warn("{} files are left as they are, since symbolic links lead to them.", linked);
+        }
         Compaction.Result result = Compaction.Result.NONE;
         for (Map.Entry<Storage, List<DataFile>> owner :
-                Compaction.byOwner(storage, list(selection, query).files()).entrySet()) {
+                Compaction.byOwner(storage, listing.files()).entrySet()) {
             result = result.plus(new Compaction(
                             owner.getKey(),
                             ledgers.of(owner.getKey()),

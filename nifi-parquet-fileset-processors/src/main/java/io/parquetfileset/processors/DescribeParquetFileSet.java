@@ -3,16 +3,22 @@ package io.parquetfileset.processors;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.parquetfileset.format.AvroSchemas;
 import io.parquetfileset.scan.Description;
+import io.parquetfileset.scan.Lister;
+import io.parquetfileset.scan.Listing;
 import io.parquetfileset.scan.Plan;
 import io.parquetfileset.scan.Query;
 import io.parquetfileset.scan.Selection;
+import io.parquetfileset.schema.ColumnType.StructType;
+import io.parquetfileset.schema.FileSetException;
 import io.parquetfileset.schema.Json;
 import io.parquetfileset.services.Descriptors;
 import io.parquetfileset.storage.Entry;
+import io.parquetfileset.storage.StopSignal;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import org.apache.nifi.annotation.behavior.InputRequirement;
 import org.apache.nifi.annotation.behavior.WritesAttribute;
 import org.apache.nifi.annotation.behavior.WritesAttributes;
@@ -68,14 +74,29 @@ public final class DescribeParquetFileSet extends WholeSetProcessor {
     }
 
     @Override
+    @Nullable
+    StructType previewFiles(Settings settings, BiConsumer<String, String> report) throws IOException {
+        Query query = ReadProperties.query(settings);
+        Selection selection = ReadProperties.selection(settings, query);
+        Listing listing = Lister.list(selection, query, StopSignal.NEVER);
+        if (listing.files().isEmpty() && selection.table() == null) {
+            throw new FileSetException(
+                    "There is nothing to describe. " + listing.emptiness().reason());
+        }
+        return Preview.run(selection, listing, query, report);
+    }
+
+    @Override
     void process(Settings settings, ProcessSession session, @Nullable FlowFile incoming) throws IOException {
         Query query = ReadProperties.query(settings);
         Selection selection = ReadProperties.selection(settings, query);
         String directory = selection.directory().describe("");
-        Plan plan = Plan.of(selection, list(selection, query), query, Plan.Coverage.ALL, stopSignal());
+        Listing listing = list(selection, query);
+        Plan plan = Plan.of(selection, listing, query, Plan.Coverage.ALL, stopSignal());
         JsonNode description = Description.of(
                 plan,
                 selection,
+                listing,
                 settings.isSet(LocationProperties.CATALOG)
                         ? settings.strict(LocationProperties.TABLE)
                         : Entry.nameOf(directory).replaceAll("\\W", "_"),

@@ -21,6 +21,7 @@ import io.parquetfileset.storage.Stores;
 import java.io.IOException;
 import java.time.ZoneId;
 import java.util.List;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The file set that a processor's properties name: a folder, or a catalog's table. */
@@ -53,7 +54,7 @@ record FileSet(
     }
 
     /** The folders that may hold rows which match the filter. */
-    List<Selection.Root> roots(RowFilter filter, ZoneId zone) throws IOException {
+    List<Selection.Root> roots(RowFilter filter, ZoneId zone, Predicate<PathFacts> wanted) throws IOException {
         if (catalog == null || table == null) {
             return List.of(new Selection.Root(directory, PathFacts.NONE));
         }
@@ -61,7 +62,7 @@ record FileSet(
         Names names = new Names(schema);
         PathPruner pruner =
                 filter.pruner(column -> names.find(column) < 0 ? null : schema.type(names.find(column)), zone);
-        return catalog.partitions(table.existing(), pruner::mightMatch).stream()
+        return catalog.partitions(table.existing(), wanted.and(pruner::mightMatch)).stream()
                 .map(partition -> new Selection.Root(Stores.at(partition.location(), access), partition.facts()))
                 .toList();
     }

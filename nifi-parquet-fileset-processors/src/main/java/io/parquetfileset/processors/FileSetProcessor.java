@@ -1,10 +1,9 @@
 package io.parquetfileset.processors;
 
-import io.parquetfileset.schema.FileSetException;
 import io.parquetfileset.services.Descriptors;
+import io.parquetfileset.services.Verification;
 import io.parquetfileset.storage.StopSignal;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -55,29 +54,11 @@ public abstract class FileSetProcessor extends AbstractProcessor implements Veri
     @Override
     public final List<ConfigVerificationResult> verify(
             ProcessContext context, ComponentLog log, Map<String, String> attributes) {
-        List<ConfigVerificationResult> results = new ArrayList<>();
-        try {
-            preview(
-                    new Settings(context, attributes),
-                    (step, finding) -> results.add(result(step, ConfigVerificationResult.Outcome.SUCCESSFUL, finding)));
-        } catch (IOException | RuntimeException e) {
-            results.add(result(
-                    results.isEmpty() ? "Find files" : "Read schema",
-                    ConfigVerificationResult.Outcome.FAILED,
-                    FileSetException.explain(e)));
-        }
-        return results;
+        return Verification.of(
+                List.of("Find files", "Read schema", "Write"),
+                report -> preview(new Settings(context, attributes), report));
     }
 
-    /** Makes real calls, changes nothing, and reports each step's name and finding. */
+    /** Makes real calls, leaves nothing changed, and reports each step's name and finding. */
     abstract void preview(Settings settings, BiConsumer<String, String> report) throws IOException;
-
-    private static ConfigVerificationResult result(
-            String step, ConfigVerificationResult.Outcome outcome, String explanation) {
-        return new ConfigVerificationResult.Builder()
-                .verificationStepName(step)
-                .outcome(outcome)
-                .explanation(explanation)
-                .build();
-    }
 }

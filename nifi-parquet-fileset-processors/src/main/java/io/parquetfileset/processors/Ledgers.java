@@ -4,9 +4,10 @@ import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import io.parquetfileset.commit.Ledger;
 import io.parquetfileset.storage.Storage;
+import io.parquetfileset.write.DataProbe;
 import java.time.InstantSource;
 
-/** A processor's ledger for each folder that it has lately written to. */
+/** What a processor knows of each folder that it has lately written to. */
 final class Ledgers {
     private final Cache<Storage, Ledger> ledgers =
             Caffeine.newBuilder().maximumSize(1000).executor(Runnable::run).build();
@@ -15,7 +16,15 @@ final class Ledgers {
         return ledgers.get(storage, same -> new Ledger(same, InstantSource.system()));
     }
 
+    private final Cache<Storage, DataProbe> probes =
+            Caffeine.newBuilder().maximumSize(1000).executor(Runnable::run).build();
+
+    DataProbe probe(Storage storage) {
+        return probes.get(storage, DataProbe::new);
+    }
+
     void clear() {
+        probes.invalidateAll();
         ledgers.invalidateAll();
     }
 }

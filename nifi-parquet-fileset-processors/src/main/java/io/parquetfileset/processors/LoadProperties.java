@@ -103,11 +103,11 @@ final class LoadProperties {
                 mode(settings) == WriteSettings.Mode.APPEND ? null : settings.strict(LOAD_IDENTIFIER));
     }
 
-    static WriteSettings writeSettings(Settings settings, PathTemplate template, Target target) {
+    static WriteSettings writeSettings(Settings settings, PathTemplate template, @Nullable String load) {
         return new WriteSettings(
                 template,
                 mode(settings),
-                target.load(),
+                load,
                 WriteSettings.NewColumns.valueOf(settings.text(NEW_COLUMNS).toUpperCase(Locale.ROOT)),
                 settings.flag(KEEP_PARTITION_COLUMNS),
                 WriteProperties.options(settings),

@@ -3,6 +3,7 @@ package io.parquetfileset.processors;
 import static java.util.stream.Collectors.joining;
 
 import io.parquetfileset.scan.DataFile;
+import io.parquetfileset.scan.FilterCheck;
 import io.parquetfileset.scan.Lister;
 import io.parquetfileset.scan.Listing;
 import io.parquetfileset.scan.Plan;
@@ -31,22 +32,31 @@ final class Preview {
     static @Nullable StructType run(Settings settings, BiConsumer<String, String> report) throws IOException {
         Query query = ReadProperties.query(settings);
         Selection selection = ReadProperties.selection(settings, query);
-        Listing listing = Lister.list(selection, query, StopSignal.NEVER);
-        if (listing.warning(selection.pattern()) instanceof String warning) {
-            throw new FileSetException(warning);
-        }
+        return run(selection, Lister.list(selection, query, StopSignal.NEVER), query, report);
+    }
+
+    static @Nullable StructType run(
+            Selection selection, Listing listing, Query query, BiConsumer<String, String> report) throws IOException {
         List<DataFile> files = listing.files();
+        if (files.isEmpty()) {
+            FilterCheck.requireBindable(selection, listing, query, StopSignal.NEVER);
+            if (listing.warning() != null || !listing.deferred().isEmpty()) {
+                throw new FileSetException(listing.emptiness().reason());
+            }
+        }
         report.accept(
                 "Find files",
-                String.format(
-                        Locale.ROOT,
-                        "%,d %s%s",
-                        files.size(),
-                        files.size() == 1 ? "file matches" : "files match",
-                        abridged(files.stream().map(DataFile::label), files.size(), NAMES)));
+                files.isEmpty()
+                        ? "0 files match. " + listing.emptiness().reason()
+                        : String.format(
+                                Locale.ROOT,
+                                "%,d %s%s",
+                                files.size(),
+                                files.size() == 1 ? "file matches" : "files match",
+                                abridged(files.stream().map(DataFile::label), files.size(), NAMES)));
         Plan plan = Plan.of(
                 selection,
-                new Listing(files.subList(0, Math.min(files.size(), FILES)), listing.pathTypes(), List.of(), null),
+                listing.with(files.subList(0, Math.min(files.size(), FILES))),
                 query,
                 Plan.Coverage.ALL,
                 StopSignal.NEVER);

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.parquetfileset.filter.RowFilter;
 import io.parquetfileset.parquet.ReadOptions;
 import io.parquetfileset.pattern.FileNames;
+import io.parquetfileset.pattern.PathFacts;
 import io.parquetfileset.pattern.PathPattern;
 import io.parquetfileset.scan.Presentation;
 import io.parquetfileset.scan.Query;
@@ -23,6 +24,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
 import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.components.ValidationContext;
 import org.apache.nifi.components.ValidationResult;
@@ -155,6 +157,11 @@ final class ReadProperties {
     }
 
     static Selection selection(Settings settings, Query query) throws IOException {
+        return selection(settings, query.filter(), partition -> true);
+    }
+
+    /** Of a catalog's partitions, just those that are {@code wanted} and that the filter does not rule out. */
+    static Selection selection(Settings settings, RowFilter filter, Predicate<PathFacts> wanted) throws IOException {
         // An attribute that is the whole filter is a pattern; one within a pattern is text.
         PathPattern pattern = PathPattern.parse(
                 settings.isOneExpression(FILE_FILTER)
@@ -167,7 +174,7 @@ final class ReadProperties {
         }
         return new Selection(
                 set.directory(),
-                set.roots(query.filter(), query.options().zone()),
+                set.roots(filter, LocationProperties.zone(settings), wanted),
                 pattern,
                 settings.isSet(FILE) ? FileNames.relative(settings.strict(FILE), "File") : null,
                 settings.isSet(MINIMUM_FILE_AGE)

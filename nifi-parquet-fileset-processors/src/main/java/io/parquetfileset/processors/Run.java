@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.parquetfileset.scan.Part;
 import io.parquetfileset.scan.Plan;
 import io.parquetfileset.scan.Progress;
+import io.parquetfileset.scan.Selection;
 import io.parquetfileset.scan.UnitDocument;
 import io.parquetfileset.scan.UnitScan;
 import io.parquetfileset.schema.Json;
@@ -40,10 +41,13 @@ final class Run {
     /** The scan of that unit, which may have started already. */
     private @Nullable UnitScan upcoming;
 
-    Run(Settings settings, Plan plan, String directory, @Nullable UnitDocument unit, Progress progress) {
+    private final @Nullable String fileFilter;
+
+    Run(Settings settings, Plan plan, Selection selection, @Nullable UnitDocument unit, Progress progress) {
         this.settings = settings;
         this.plan = plan;
-        this.directory = directory;
+        directory = selection.directory().describe("");
+        fileFilter = unit != null ? unit.fileFilter() : selection.pattern().toString();
 
         this.progress = progress;
         rowFilter = unit != null ? unit.rowFilter() : settings.text(ReadProperties.ROW_FILTER);
@@ -72,7 +76,7 @@ final class Run {
 
     /** A FlowFile that ReadParquetFileSet takes as the order to read just these parts. */
     FlowFile unitFlowFile(ProcessSession session, @Nullable FlowFile parent, List<Part> parts) {
-        byte[] document = Json.write(UnitDocument.of(plan, parts, rowFilter, filterValues))
+        byte[] document = Json.write(UnitDocument.of(plan, parts, rowFilter, filterValues, fileFilter))
                 .getBytes(UTF_8);
         return session.putAttribute(
                 session.write(child(session, parent, directory), out -> out.write(document)),

@@ -6,7 +6,6 @@ import static java.util.Objects.requireNonNullElse;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import io.parquetfileset.filter.RowFilter;
-import io.parquetfileset.pattern.PathFacts;
 import io.parquetfileset.scan.Part;
 import io.parquetfileset.scan.Plan;
 import io.parquetfileset.scan.Progress;
@@ -26,6 +25,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
+import org.apache.nifi.annotation.lifecycle.OnScheduled;
 import org.apache.nifi.annotation.lifecycle.OnStopped;
 import org.apache.nifi.annotation.notification.OnPrimaryNodeStateChange;
 import org.apache.nifi.flowfile.FlowFile;
@@ -61,12 +61,25 @@ public abstract class RunningProcessor extends SelectingProcessor {
 
     private final Lock scheduledRun = new ReentrantLock();
     private volatile @Nullable ScheduleState schedule;
+    private volatile RepeatGuard repeats = new RepeatGuard();
 
     /** Sends on what the run's next unit gives, moves the run past it, and returns the parts that it covered. */
     abstract List<Part> emit(Run run, ProcessSession session, @Nullable FlowFile parent) throws IOException;
 
     /** Fails if the settings make no sense without input. */
     void checkSchedule(Settings settings) {}
+
+    @Override
+    final void checkSettings(Settings settings) {
+        if (!settings.context().hasNonLoopConnection()) {
+            checkSchedule(settings);
+        }
+    }
+
+    @OnScheduled
+    public final void allowRun() {
+        repeats = new RepeatGuard();
+    }
 
     @OnStopped
     public final void forget() {
@@ -200,24 +213,22 @@ public abstract class RunningProcessor extends SelectingProcessor {
                     state == null
                             ? Plan.of(selection, list(selection, query), query, progress, stopSignal())
                             : state.plan(selection, list(selection, query), query, stopSignal()),
-                    selection.directory().describe(""),
+                    selection,
                     null,
                     progress);
         }
-        FileSet set = FileSet.of(settings);
-        String directory = set.directory().describe("");
-        // A catalog is asked for its partitions only if some lie outside the table's folder.
-        boolean within = unit.files().stream().allMatch(file -> set.directory().pathOf(file.uri()) != null);
-        List<Selection.Root> roots = within
-                ? List.of(new Selection.Root(set.directory(), PathFacts.NONE))
-                : set.roots(RowFilter.NONE, query.options().zone());
-        return new Run(settings, unit.plan(roots, query, progress, stopSignal()), directory, unit, progress);
+        Selection own = ReadProperties.selection(settings, RowFilter.NONE, unit::names);
+        return new Run(settings, unit.plan(own, query, progress, stopSignal()), own, unit, progress);
     }
 
     private void runOnSchedule(ProcessContext context, ProcessSession session) {
         Settings settings = new Settings(context, Map.of());
         try {
             checkSchedule(settings);
+            boolean rereads = !settings.text(ScheduleState.FILES_TO_READ).equals(ScheduleState.NEW_FILES);
+            if (rereads && !repeats.allowsRun(context, getLogger())) {
+                return;
+            }
             ScheduleState state = schedule instanceof ScheduleState loaded && loaded.isCurrent()
                     ? loaded
                     : new ScheduleState(settings, getIdentifier());
@@ -233,6 +244,11 @@ public abstract class RunningProcessor extends SelectingProcessor {
                     List<Part> parts = emit(run, session, null);
                     Progress progress = run.finished() ? null : run.progress;
                     session.commitAsync(() -> record(state, parts, progress), fault -> schedule = null);
+                }
+                // A full queue would hold back the next trigger, and so hide that there is no schedule.
+                if (rereads && run.finished() && awaitRoom(context)) {
+                    state.save();
+                    repeats.runEnded();
                 }
             } finally {
                 if (isInCharge()) {

@@ -55,7 +55,7 @@ final class ScheduleState {
             .build();
     static final List<PropertyDescriptor> PROPERTIES = List.of(FILES_TO_READ, TRACKING_DIRECTORY);
 
-    private static final int VERSION = 1;
+    private static final int VERSION = 2;
     /** NiFi's state takes values under 64 KB, and ZooKeeper 1 MB in all. */
     private static final int VALUE_CHARACTERS = 60_000;
 
@@ -72,6 +72,7 @@ final class ScheduleState {
 
     private final ProcessContext context;
     private final String selection;
+    private final String fileFilter;
     private final boolean tracking;
     private final @Nullable Storage directory;
     private final String folder;
@@ -99,12 +100,21 @@ final class ScheduleState {
                 .filter(property -> (property.isDynamic() || SELECTING.contains(property)) && settings.isSet(property))
                 .forEach(property -> selecting.put(
                         property.getName(), context.getProperty(property).getValue()));
-        selection = Long.toHexString(Tracker.hash(Json.write(selecting)));
+        String withFileFilter = hash(selecting);
+        Map<String, String> choosingFiles = new TreeMap<>();
+        for (PropertyDescriptor property : List.of(ReadProperties.FILE_FILTER, ReadProperties.FILE)) {
+            choosingFiles.put(property.getName(), selecting.remove(property.getName()));
+        }
+        fileFilter = hash(choosingFiles);
+        selection = hash(selecting);
+        // Version 1 hashed the File Filter along with the rest. One that has changed since was most likely the default.
+        selecting.put(ReadProperties.FILE_FILTER.getName(), "*");
+        List<String> same = List.of(selection, withFileFilter, hash(selecting));
         saved = context.getStateManager().getState(Scope.CLUSTER).toMap();
         if (!saved.isEmpty()) {
             Json.requireVersion(Integer.parseInt(saved.getOrDefault("version", "0")), VERSION, "The processor's state");
         }
-        Map<String, String> state = selection.equals(saved.get("selection")) ? saved : Map.of();
+        Map<String, String> state = same.contains(saved.getOrDefault("selection", "")) ? saved : Map.of();
         progress = state.get("run") instanceof String run ? Progress.parse(run) : null;
         schema = state.containsKey("schema.0")
                 ? SchemaJson.readStruct(Json.read(
@@ -112,15 +122,21 @@ final class ScheduleState {
                         JsonNode.class,
                         "The processor's state"))
                 : StructType.EMPTY;
-        tracker = new Tracker(Base64.getDecoder()
-                .decode(
-                        state.get("tracking.file") instanceof String file
-                                ? readFile(
-                                        LocationProperties.storageAt(
-                                                requireNonNull(state.get("tracking.directory")), settings),
-                                        file)
-                                : joinPieces(state, "files.")));
+        tracker = new Tracker(
+                state.get("tracking.file") instanceof String file
+                        ? readFile(
+                                LocationProperties.storageAt(requireNonNull(state.get("tracking.directory")), settings),
+                                file)
+                        : joinPieces(state, "files."));
         changed = (directory != null) != state.containsKey("tracking.file");
+        if (!state.isEmpty() && !fileFilter.equals(state.get("filter"))) {
+            tracker.filterChanged();
+            changed = true;
+        }
+    }
+
+    private static String hash(Map<String, String> properties) {
+        return Long.toHexString(Tracker.hash(Json.write(properties)));
     }
 
     private static void putPieces(Map<String, String> state, String prefix, String text) {
@@ -207,7 +223,8 @@ final class ScheduleState {
         if (!changed) {
             return;
         }
-        Map<String, String> state = new HashMap<>(Map.of("version", Integer.toString(VERSION), "selection", selection));
+        Map<String, String> state = new HashMap<>(
+                Map.of("version", Integer.toString(VERSION), "selection", selection, "filter", fileFilter));
         if (progress != null) {
             state.put("run", Json.write(progress));
             putPieces(
@@ -216,7 +233,7 @@ final class ScheduleState {
                     Base64.getEncoder()
                             .encodeToString(SchemaJson.write(schema).toString().getBytes(UTF_8)));
         }
-        String files = Base64.getEncoder().encodeToString(tracker.toBytes());
+        String files = tracker.toText();
         String file = Entry.join(folder, UUID.randomUUID() + ".tracking");
         if (directory != null) {
             directory.writeText(file, files);

@@ -1,5 +1,6 @@
 package io.parquetfileset.processors;
 
+import io.parquetfileset.scan.FilterCheck;
 import io.parquetfileset.scan.Lister;
 import io.parquetfileset.scan.Listing;
 import io.parquetfileset.scan.Query;
@@ -46,9 +47,19 @@ public abstract class SelectingProcessor extends FileSetProcessor {
     @Override
     final void preview(Settings settings, BiConsumer<String, String> report) throws IOException {
         seen = null;
-        seen = Preview.run(settings, report) instanceof StructType columns
+        checkSettings(settings);
+        seen = previewFiles(settings, report) instanceof StructType columns
                 ? SeenColumns.of(settings.context(), columns)
                 : null;
+    }
+
+    /** Fails for settings that a run would refuse before it looks at any file. */
+    void checkSettings(Settings settings) {}
+
+    /** As {@link Preview#run}. */
+    @Nullable
+    StructType previewFiles(Settings settings, BiConsumer<String, String> report) throws IOException {
+        return Preview.run(settings, report);
     }
 
     /** The files may change while the processor runs. */
@@ -59,8 +70,11 @@ public abstract class SelectingProcessor extends FileSetProcessor {
 
     final Listing list(Selection selection, Query query) throws IOException {
         Listing listing = Lister.list(selection, query, stopSignal());
-        if (listing.warning(selection.pattern()) instanceof String warning) {
+        if (listing.warning() instanceof String warning) {
             getLogger().warn("{}", warning);
+        }
+        if (listing.files().isEmpty()) {
+            FilterCheck.requireBindable(selection, listing, query, stopSignal());
         }
         return listing;
     }

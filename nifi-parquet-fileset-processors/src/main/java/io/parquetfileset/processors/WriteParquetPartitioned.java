@@ -4,25 +4,19 @@ import static java.util.Objects.requireNonNull;
 
 import io.parquetfileset.commit.Ledger;
 import io.parquetfileset.commit.UnfinishedCommitException;
-import io.parquetfileset.format.RecordInputReader;
 import io.parquetfileset.pattern.PathTemplate;
-import io.parquetfileset.schema.ColumnType.StructType;
 import io.parquetfileset.schema.FileSetException;
-import io.parquetfileset.schema.Unit;
 import io.parquetfileset.services.Descriptors;
-import io.parquetfileset.storage.StopSignal;
 import io.parquetfileset.storage.Storage;
 import io.parquetfileset.storage.Stores;
 import io.parquetfileset.write.Input;
 import io.parquetfileset.write.ParquetInputReader;
 import io.parquetfileset.write.PartitionedWrite;
 import io.parquetfileset.write.WriteSettings;
-import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -46,9 +40,6 @@ import org.apache.nifi.flowfile.FlowFile;
 import org.apache.nifi.processor.ProcessContext;
 import org.apache.nifi.processor.ProcessSession;
 import org.apache.nifi.processor.Relationship;
-import org.apache.nifi.schema.access.SchemaNotFoundException;
-import org.apache.nifi.serialization.MalformedRecordException;
-import org.apache.nifi.serialization.RecordReaderFactory;
 import org.jspecify.annotations.Nullable;
 
 @Tags({"parquet", "write", "put", "partition", "record", "hdfs", "s3", "azure", "hive"})
@@ -180,7 +171,7 @@ public final class WriteParquetPartitioned extends FileSetProcessor {
             List<FlowFile> batch)
             throws IOException {
         Storage storage = destination.storage();
-        WriteSettings write = LoadProperties.writeSettings(settings, destination.template(), target);
+        WriteSettings write = LoadProperties.writeSettings(settings, destination.template(), target.load());
         long started = System.nanoTime();
         String directory = storage.describe("");
         String layout = settings.text(LoadProperties.PARTITION_BY) + "\n"
@@ -191,11 +182,16 @@ public final class WriteParquetPartitioned extends FileSetProcessor {
                         flowFile,
                         layout,
                         routesInvalid,
-                        (content, same) -> open(settings, write, directory, content, same)))
+                        (content, same) -> open(settings, session, write, directory, content, same)))
                 .toList();
         Ledger ledger = ledgers.of(storage);
-        PartitionedWrite.Result result =
-                new PartitionedWrite(storage, ledger, destination.schema(), write, stopSignal()).write(inputs);
+        PartitionedWrite.Result result = new PartitionedWrite(
+                        storage,
+                        ledger,
+                        destination.schema(ledgers.probe(storage), write, stopSignal()),
+                        write,
+                        stopSignal())
+                .write(inputs);
         List<String> written = new ArrayList<>();
         for (FlowFileInput input : inputs) {
             switch (requireNonNull(result.outcomes().get(input))) {
@@ -234,7 +230,12 @@ public final class WriteParquetPartitioned extends FileSetProcessor {
     }
 
     private Input.Reader open(
-            Settings settings, WriteSettings write, String directory, InputStream content, FlowFile flowFile)
+            Settings settings,
+            ProcessSession session,
+            WriteSettings write,
+            String directory,
+            InputStream content,
+            FlowFile flowFile)
             throws IOException {
         String source = flowFile.getAttribute(Attributes.SOURCE_DIRECTORY);
         if (write.mode() == WriteSettings.Mode.OVERWRITE && source != null && Stores.overlap(source, directory)) {
@@ -245,59 +246,12 @@ public final class WriteParquetPartitioned extends FileSetProcessor {
         if (!settings.text(LoadProperties.INPUT_FORMAT).equals(LoadProperties.RECORDS)) {
             return new ParquetInputReader(content, flowFile.getSize(), write, stopSignal());
         }
-        Map<String, String> variables = new HashMap<>(flowFile.getAttributes());
-        // A cached inferred schema is shared with other readers, and RecordInputReader needs its own.
-        variables.remove("schema.cache.identifier");
-        Stoppable stream = new Stoppable(content, stopSignal());
-        try {
-            return new RecordInputReader(
-                    settings.context()
-                            .getProperty(LoadProperties.RECORD_READER)
-                            .asControllerService(RecordReaderFactory.class)
-                            .createRecordReader(variables, stream, flowFile.getSize(), getLogger()),
-                    () -> stream.count,
-                    Unit.valueOf(settings.text(LoadProperties.TIMESTAMP_UNIT)));
-        } catch (MalformedRecordException | SchemaNotFoundException | IOException | RuntimeException e) {
-            stopSignal().check();
-            throw new FileSetException("The Record Reader cannot read the FlowFile", e);
-        }
+        return new RecordSource(settings, getLogger(), stopSignal())
+                .open(flowFile, content, () -> session.read(flowFile));
     }
 
     @Override
     void preview(Settings settings, BiConsumer<String, String> report) throws IOException {
-        WriteTarget target = WriteTarget.of(
-                settings, PathTemplate.parse(settings.text(LoadProperties.PARTITION_BY), ""), StopSignal.NEVER);
-        Storage storage = target.storage();
-        boolean exists = storage.stat("") != null;
-        report.accept(
-                "Find files",
-                "[%s] %s"
-                        .formatted(
-                                storage.describe(""), exists ? "exists." : "does not exist yet, and will be created."));
-        StructType schema = target.schema().load();
-        report.accept(
-                "Read schema",
-                schema.size() == 0
-                        ? "The target has no schema yet; the first rows will give it one."
-                        : "Rows will be fitted to " + Preview.describe(schema));
-    }
-
-    /** Lets a stop interrupt a reader that goes through a whole FlowFile to infer its schema, and counts what it takes. */
-    private static final class Stoppable extends FilterInputStream {
-        private final StopSignal stop;
-        private long count;
-
-        Stoppable(InputStream content, StopSignal stop) {
-            super(content);
-            this.stop = stop;
-        }
-
-        @Override
-        public int read(byte[] into, int offset, int length) throws IOException {
-            stop.check();
-            int read = in.read(into, offset, length);
-            count += Math.max(0, read);
-            return read;
-        }
+        WritePreview.run(settings, getLogger(), report);
     }
 }

@@ -10,15 +10,20 @@ import io.parquetfileset.schema.Names;
 import io.parquetfileset.services.Descriptors;
 import io.parquetfileset.storage.StopSignal;
 import io.parquetfileset.storage.Storage;
+import io.parquetfileset.table.TableFormats;
+import io.parquetfileset.write.DataProbe;
 import io.parquetfileset.write.FolderSchema;
 import io.parquetfileset.write.TableSchema;
 import io.parquetfileset.write.TargetSchema;
+import io.parquetfileset.write.WriteSettings;
 import java.io.IOException;
 import java.util.List;
 import org.apache.nifi.components.PropertyDescriptor;
+import org.jspecify.annotations.Nullable;
 
 /** Where the writer's rows go, in which folders, and whose schema they must fit. */
-record WriteTarget(Storage storage, PathTemplate template, TargetSchema schema) {
+record WriteTarget(
+        Storage storage, PathTemplate template, @Nullable TargetSchema table) {
     static final PropertyDescriptor CREATE_TABLE = Descriptors.flag(
                     "Create Table",
                     false,
@@ -34,10 +39,10 @@ record WriteTarget(Storage storage, PathTemplate template, TargetSchema schema) 
                 : set.table().existing();
         List<String> known = set.partitionColumns(stop);
         List<String> plain = asked.hiveColumns();
-        TargetSchema ofFolder = new FolderSchema(set.directory(), LocationProperties.threads(settings), stop);
+        TableFormats.requirePlain(set.directory());
         // A folder's files cannot tell which pattern made them, so there a pattern stands.
         if (table == null || (table.schema() == null && plain == null)) {
-            return new WriteTarget(set.directory(), asked, ofFolder);
+            return new WriteTarget(set.directory(), asked, null);
         }
         if (plain == null
                 || (known != null && asked.hasFolders() && !folded(plain).equals(folded(known)))) {
@@ -51,7 +56,11 @@ record WriteTarget(Storage storage, PathTemplate template, TargetSchema schema) 
         return set.catalog() instanceof Catalog.Registry registry
                 ? new WriteTarget(
                         set.directory(), asked.inFolders(folded(columns)), new TableSchema(registry, table, columns))
-                : new WriteTarget(set.directory(), asked.inFolders(columns), ofFolder);
+                : new WriteTarget(set.directory(), asked.inFolders(columns), null);
+    }
+
+    TargetSchema schema(DataProbe probe, WriteSettings settings, StopSignal stop) {
+        return table != null ? table : new FolderSchema(storage, probe, settings, stop);
     }
 
     private static List<String> folded(List<String> names) {

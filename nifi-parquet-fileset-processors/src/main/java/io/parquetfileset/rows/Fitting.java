@@ -2,12 +2,15 @@ package io.parquetfileset.rows;
 
 import io.parquetfileset.schema.Column;
 import io.parquetfileset.schema.ColumnType;
+import io.parquetfileset.schema.ColumnType.FloatType;
 import io.parquetfileset.schema.ColumnType.ListType;
 import io.parquetfileset.schema.ColumnType.MapType;
 import io.parquetfileset.schema.ColumnType.StructType;
 import io.parquetfileset.schema.ColumnType.TextType;
+import io.parquetfileset.schema.ColumnType.TimestampType;
 import io.parquetfileset.schema.Names;
 import java.time.DateTimeException;
+import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -26,18 +29,35 @@ public final class Fitting {
 
     private final ZoneId zone;
     private final boolean dropUnknownFields;
+    private final boolean doublesFromText;
     private final IdentityHashMap<List<Column>, Names> fieldNames = new IdentityHashMap<>();
 
     /** {@code zone} is for timestamps without an offset. */
     public Fitting(ZoneId zone, boolean dropUnknownFields) {
+        this(zone, dropUnknownFields, false);
+    }
+
+    /** With {@code doublesFromText}, a double is what a parser made of some digits, and not the value itself. */
+    public Fitting(ZoneId zone, boolean dropUnknownFields, boolean doublesFromText) {
+        this.doublesFromText = doublesFromText;
         this.zone = zone;
         this.dropUnknownFields = dropUnknownFields;
     }
 
-    /** A vector of one row. */
+    /** A vector of one row, for a literal or a path's value. In the hour that clocks repeat, it is the earlier one. */
     public static Vector single(ColumnType type, @Nullable Object value, ZoneId zone) {
         Vector vector = Vector.empty(type, 1);
-        new Fitting(zone, false).add(type, vector, value);
+        Object moment =
+                type instanceof TimestampType && value instanceof String text ? Texts.moment(text.strip()) : value;
+        new Fitting(zone, false)
+                .add(
+                        type,
+                        vector,
+                        type instanceof TimestampType timestamp
+                                        && timestamp.instant()
+                                        && moment instanceof LocalDateTime local
+                                ? Texts.instant(local, zone)
+                                : value);
         return vector;
     }
 
@@ -54,6 +74,11 @@ public final class Fitting {
         }
         if (value instanceof Damaged damaged) {
             throw new UnfitException("value [%s] %s".formatted(damaged, damaged.reason()));
+        }
+        if (value instanceof Double number
+                && !(type instanceof FloatType)
+                && (doublesFromText || !(type instanceof TextType))) {
+            ScalarFitting.requireUnrounded(number);
         }
         try {
             switch (vector.values()) {

@@ -29,6 +29,7 @@ import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
 import java.time.temporal.Temporal;
 import java.util.Base64;
 import java.util.LinkedHashMap;
@@ -58,7 +59,7 @@ final class ScalarFitting {
                         ? 1
                         : 0;
             case DateType unused -> {
-                Temporal moment = moment(value);
+                Temporal moment = Moments.of(value);
                 yield Math.toIntExact(
                         (moment instanceof LocalDate date ? date : dateOfMidnight(Texts.local(moment, zone)))
                                 .toEpochDay());
@@ -123,6 +124,7 @@ final class ScalarFitting {
         return switch (value) {
             case String text -> text;
             case BigDecimal decimal -> decimal.toPlainString();
+            case LocalTime time -> DateTimeFormatter.ISO_LOCAL_TIME.format(time);
             case byte[] bytes -> Base64.getEncoder().encodeToString(bytes);
             case Map<?, ?> unused -> Json.write(plain(value));
             case List<?> unused -> Json.write(plain(value));
@@ -225,21 +227,27 @@ final class ScalarFitting {
     }
 
     private static Instant instant(TimestampType type, Object value, ZoneId zone) {
-        Temporal moment = value instanceof Number
-                ? null
-                : value instanceof String text ? Texts.moment(text.strip()) : moment(value);
-        if (moment == null) {
-            return Instant.ofEpochMilli(decimal(value).longValueExact());
+        Temporal moment = Moments.of(value);
+        if (type.instant()
+                && moment instanceof LocalDateTime local
+                && zone.getRules().getValidOffsets(local).size() != 1) {
+            throw UnfitException.because(
+                    value,
+                    "is in an hour that the clocks of %s skip or repeat; give it with its offset".formatted(zone));
         }
         return type.instant()
                 ? Texts.instant(moment, zone)
                 : Texts.local(moment, zone).toInstant(ZoneOffset.UTC);
     }
 
-    private static Temporal moment(Object value) {
-        return value instanceof LocalDate || value instanceof Instant || value instanceof LocalDateTime
-                ? (Temporal) value
-                : need(Texts.moment(value.toString().strip()));
+    /** A double has told the truth about the number that it was made from only if that had at most 15 digits. */
+    static void requireUnrounded(double value) {
+        BigDecimal digits = Double.isFinite(value) ? BigDecimal.valueOf(value).stripTrailingZeros() : BigDecimal.ZERO;
+        if (digits.precision() - Math.min(0, digits.scale()) > 15) {
+            throw UnfitException.because(
+                    value,
+                    "is a double with over 15 digits, which may have been rounded; put the number in quotes, so that it arrives as text");
+        }
     }
 
     private static LocalDate dateOfMidnight(LocalDateTime moment) {

@@ -12,9 +12,13 @@ public final class UnfitException extends FileSetException {
     }
 
     public static UnfitException of(Object value, ColumnType type) {
+        return because(value, "does not fit " + type + " exactly");
+    }
+
+    public static UnfitException because(Object value, String reason) {
         String text = value instanceof byte[] bytes ? bytes.length + " bytes" : value.toString();
-        return new UnfitException("value [%s] does not fit %s exactly"
-                .formatted(text.length() > 80 ? text.substring(0, 80) + "..." : text, type));
+        return new UnfitException(
+                "value [%s] %s".formatted(text.length() > 80 ? text.substring(0, 80) + "..." : text, reason));
     }
 
     /** The same fault, said of a named column or field. */

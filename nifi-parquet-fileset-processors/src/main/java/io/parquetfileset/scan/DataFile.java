@@ -12,6 +12,10 @@ public record DataFile(FileSource source, Entry entry, PathFacts facts) {
             ? a.entry.path().compareTo(b.entry.path())
             : a.uri().compareTo(b.uri());
 
+    public DataFile with(Entry other) {
+        return new DataFile(source, other, facts);
+    }
+
     public String uri() {
         return source.describe(entry.path());
     }

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.parquetfileset.catalog.HiveTypes;
 import io.parquetfileset.pattern.PathFacts;
 import io.parquetfileset.schema.ColumnType.StructType;
+import io.parquetfileset.schema.FileSetException;
 import io.parquetfileset.schema.Json;
 import io.parquetfileset.schema.SchemaJson;
 import io.parquetfileset.storage.Entry;
@@ -19,8 +20,13 @@ import java.util.TreeMap;
 public final class Description {
     private Description() {}
 
-    public static ObjectNode of(Plan plan, Selection selection, String name, JsonNode avroSchema, boolean listFiles) {
+    public static ObjectNode of(
+            Plan plan, Selection selection, Listing listing, String name, JsonNode avroSchema, boolean listFiles) {
         plan.requireReadable();
+        if (plan.schema().output().size() == 0) {
+            throw new FileSetException("There is nothing to describe. "
+                    + (listing.files().isEmpty() ? listing.emptiness().reason() : "The files have no columns."));
+        }
         StructType schema = plan.schema().output();
         List<String> partitionColumns = plan.schema().partitionColumns();
         LongSummaryStatistics sizes = plan.files().stream()

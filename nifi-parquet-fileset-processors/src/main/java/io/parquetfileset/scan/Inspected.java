@@ -3,6 +3,7 @@ package io.parquetfileset.scan;
 import io.parquetfileset.parquet.Footer;
 import io.parquetfileset.schema.ColumnType.StructType;
 import java.lang.ref.SoftReference;
+import java.util.BitSet;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -10,6 +11,7 @@ import org.jspecify.annotations.Nullable;
 public record Inspected(
         DataFile file,
         StructType schema,
+        BitSet leavesWithValues,
         StructType partitionColumns,
         List<Footer.Group> groups,
         long bytesRead,

@@ -9,12 +9,14 @@ import io.parquetfileset.storage.StopSignal;
 import io.parquetfileset.storage.Workers;
 import java.io.IOException;
 import java.lang.ref.SoftReference;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Reads a run's footers. It keeps the first ones for their rows to be read with, unless the heap gets short. */
 public final class Inspector {
@@ -23,11 +25,27 @@ public final class Inspector {
     private final AtomicLong room = new AtomicLong(Runtime.getRuntime().maxMemory() / 10);
     private volatile StructType lastSchema = StructType.EMPTY;
 
-    Inspector(ReadOptions options, boolean statistics) {
+    private final List<DataFile> files;
+    private final List<DataFile> witnesses;
+
+    Inspector(List<DataFile> files, ReadOptions options, boolean statistics) {
+        this.files = files;
+        witnesses = Stream.of(files, files.reversed())
+                .flatMap(all ->
+                        all.stream().filter(file -> file.entry().size() > 0).limit(1))
+                .toList();
         footers = new FooterReader(options, statistics);
     }
 
-    public List<Inspected> inspect(List<DataFile> files, int threads, StopSignal stop) throws IOException {
+    ParquetInput open(DataFile file, LongAdder bytesRead) {
+        DataFile witness = null;
+        for (DataFile other : witnesses) {
+            witness = other.entry().equals(file.entry()) && other.source().equals(file.source()) ? witness : other;
+        }
+        return new ParquetInput(new WitnessedSource(file.source(), witness), file.entry(), bytesRead);
+    }
+
+    List<Inspected> inspect(int threads, StopSignal stop) throws IOException {
         Inspected[] inspected = new Inspected[files.size()];
         Workers.forEach(
                 IntStream.range(0, files.size()).boxed().toList(),
@@ -39,11 +57,11 @@ public final class Inspector {
         return List.of(inspected);
     }
 
-    Inspected inspect(DataFile file) {
+    Inspected inspect(DataFile file) throws StoreUnavailableException {
         LongAdder bytes = new LongAdder();
         String error = null;
         if (file.entry().size() > 0) {
-            try (ParquetInput input = new ParquetInput(file.source(), file.entry(), bytes)) {
+            try (ParquetInput input = open(file, bytes)) {
                 Footer footer = footers.read(input);
                 StructType schema = footer.schema().equals(lastSchema)
                         ? lastSchema
@@ -52,16 +70,20 @@ public final class Inspector {
                 return new Inspected(
                         file,
                         schema,
+                        footer.leavesWithValues(),
                         footer.marks().partitionColumns(),
                         List.copyOf(footer.groups()),
                         bytes.sum(),
                         null,
                         room.addAndGet(-footer.weight()) > 0 ? new SoftReference<>(footer) : null);
+            } catch (StoreUnavailableException e) {
+                throw e;
             } catch (IOException | RuntimeException | OutOfMemoryError e) {
                 error = Part.explain(file, e);
             }
         }
-        return new Inspected(file, StructType.EMPTY, StructType.EMPTY, List.of(), bytes.sum(), error, null);
+        return new Inspected(
+                file, StructType.EMPTY, new BitSet(), StructType.EMPTY, List.of(), bytes.sum(), error, null);
     }
 
     /** The footer as it was kept, or read again. */

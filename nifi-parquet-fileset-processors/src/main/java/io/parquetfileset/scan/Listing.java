@@ -1,10 +1,8 @@
 package io.parquetfileset.scan;
 
 import io.parquetfileset.pattern.PathFacts;
-import io.parquetfileset.pattern.PathPattern;
 import io.parquetfileset.pattern.PathText;
 import io.parquetfileset.schema.ColumnType;
-import io.parquetfileset.storage.Entry;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -16,17 +14,17 @@ import org.jspecify.annotations.Nullable;
  *
  * @param pathTypes the types inferred for path columns, from pruned folders too, so that a filter does not change them
  * @param deferred files that are left for a later run
- * @param unmatched a file that the pattern passed over
+ * @param emptiness why there are no files, if there are none
  */
 public record Listing(
-        List<DataFile> files,
-        Map<String, ColumnType> pathTypes,
-        List<DataFile> deferred,
-        @Nullable String unmatched) {
+        List<DataFile> files, Map<String, ColumnType> pathTypes, List<DataFile> deferred, Emptiness emptiness) {
+    /** {@code suspicious} where a setting is probably mistaken. */
+    public record Emptiness(boolean suspicious, String reason) {}
+
     public static Listing of(List<DataFile> files) {
         Map<String, ColumnType> types = new HashMap<>();
         files.forEach(file -> infer(file.facts(), types));
-        return new Listing(files, types, List.of(), null);
+        return new Listing(files, types, List.of(), new Emptiness(false, "There are no files."));
     }
 
     static void infer(PathFacts facts, Map<String, ColumnType> types) {
@@ -42,19 +40,19 @@ public record Listing(
 
     public Listing only(Predicate<DataFile> wanted) {
         return new Listing(
-                files.stream().filter(wanted).toList(), pathTypes, deferred, files.isEmpty() ? unmatched : null);
+                files.stream().filter(wanted).toList(),
+                pathTypes,
+                deferred,
+                files.isEmpty() ? emptiness : new Emptiness(false, emptiness.reason()));
     }
 
-    /** Advice, where the pattern matched nothing though there are files. */
-    public @Nullable String warning(PathPattern pattern) {
-        if (!files.isEmpty() || unmatched == null) {
-            return null;
-        }
-        String name = Entry.nameOf(unmatched);
-        return "File Filter [%s] matches no file. It is matched against the whole path below Directory, such as [%s], which [**/*%s] would match."
-                .formatted(
-                        pattern,
-                        unmatched,
-                        name.contains(".") ? PathPattern.quote(name.substring(name.lastIndexOf('.'))) : "");
+    /** Advice, where a setting leaves none of the files that are there. */
+    public @Nullable String warning() {
+        return files.isEmpty() && emptiness.suspicious() ? emptiness.reason() : null;
+    }
+
+    /** Just these files, with what was learnt from all. */
+    public Listing with(List<DataFile> some) {
+        return new Listing(some, pathTypes, List.of(), emptiness);
     }
 }

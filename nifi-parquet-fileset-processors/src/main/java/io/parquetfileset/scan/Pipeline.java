@@ -202,8 +202,7 @@ final class Pipeline implements AutoCloseable {
 
         private void read(Group group) throws IOException, InterruptedException {
             Inspected file = group.part().inspected();
-            try (ParquetInput input =
-                    new ParquetInput(file.file().source(), file.file().entry(), bytesRead)) {
+            try (ParquetInput input = plan.inspector.open(file.file(), bytesRead)) {
                 GroupSource source = closed
                         ? null
                         : new GroupSource(plan.schema(), file, footer(file, input), group.index(), input, () -> closed);

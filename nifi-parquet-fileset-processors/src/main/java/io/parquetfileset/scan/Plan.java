@@ -38,13 +38,14 @@ public final class Plan {
         ReadOptions options = query.options();
         // A table says which bytes are text, and the others are cast back.
         inspector = new Inspector(
+                listing.files(),
                 new ReadOptions(
                         options.int96AsTimestamp(),
                         options.oldDataFormat(),
                         fixed || options.binaryAsString(),
                         options.legacyZone()),
                 !query.filter().keepsAll());
-        files = inspector.inspect(listing.files(), query.threads(), stop);
+        files = inspector.inspect(query.threads(), stop);
         schema = new RunSchema(files, listing.pathTypes(), known, fixed, query);
         cut(coverage);
     }

@@ -36,6 +36,19 @@ public record Query(
                 threads);
     }
 
+    /** For a look at the columns alone, which then need not agree between files. */
+    public Query withoutSelection() {
+        return new Query(
+                List.of(RunSchema.ROW_NUMBER),
+                RowFilter.NONE,
+                options,
+                presentation,
+                true,
+                unitBytes,
+                maxFiles,
+                threads);
+    }
+
     public Query narrowed(List<String> otherColumns, RowFilter more) {
         return new Query(
                 columns.isEmpty() ? otherColumns : columns,

@@ -16,20 +16,16 @@ import io.parquetfileset.schema.ColumnType.StructType;
 import io.parquetfileset.schema.ColumnType.TimestampType;
 import io.parquetfileset.schema.FileSetException;
 import io.parquetfileset.schema.Names;
-import io.parquetfileset.schema.SchemaMerger;
 import io.parquetfileset.schema.Unit;
 import io.parquetfileset.schema.Widening;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collections;
 import java.util.HashMap;
-import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -62,17 +58,14 @@ public final class RunSchema {
     /** {@code known} holds columns from an earlier look at the whole set; if {@code fixed}, the files add nothing to it. */
     RunSchema(List<Inspected> files, Map<String, ColumnType> pathTypes, StructType known, boolean fixed, Query query) {
         zone = query.options().zone();
-        SchemaMerger merger = new SchemaMerger();
-        merger.add(known, "the other files");
-        Set<StructType> seen = Collections.newSetFromMap(new IdentityHashMap<>());
         // A file without rows has no say in a type, but it can still name the columns of an empty set.
         boolean anyRows = files.stream().anyMatch(file -> file.rows() > 0);
-        for (Inspected file : files) {
-            if (!fixed && (file.rows() > 0 || !anyRows) && seen.add(file.schema())) {
-                merger.add(file.schema(), file.file().label());
-            }
-        }
-        ofFiles = merger.schema();
+        StoredColumns stored = new StoredColumns(
+                known,
+                files.stream()
+                        .filter(file -> !fixed && (file.rows() > 0 || !anyRows))
+                        .toList());
+        ofFiles = stored.schema();
         merged = withPathColumns(ofFiles, files, pathTypes, fixed);
         List<Column> all = new ArrayList<>(merged.columns());
         Names own = new Names(merged);
@@ -91,7 +84,7 @@ public final class RunSchema {
                 .distinct()
                 .toArray());
         if (!nothingToRead) {
-            needed.names().forEach(merger::requireAgreement);
+            needed.names().forEach(stored::requireAgreement);
         }
         filter = rowFilter.bind(needed, zone);
         output = (StructType) query.presentation().type(available.select(chosen));

@@ -6,6 +6,7 @@ import io.parquetfileset.schema.ColumnType.StructType;
 import io.parquetfileset.storage.Storage;
 import java.time.Duration;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,6 +25,19 @@ public record Selection(
         @Nullable StructType table) {
     /** Directory, or a partition that a catalog knows, with its values. */
     public record Root(Storage storage, PathFacts facts) {}
+
+    /** Without Minimum File Age and Completion Marker. */
+    public Selection readyOrNot() {
+        return new Selection(directory, roots, pattern, file, Duration.ZERO, null, table);
+    }
+
+    /** Directory, and the partitions that lie outside it. */
+    List<Storage> separateRoots() {
+        return Stream.concat(
+                        Stream.of(directory),
+                        roots.stream().map(Root::storage).filter(root -> directory.pathOf(root.describe("")) == null))
+                .toList();
+    }
 
     public static Selection of(Storage directory, PathPattern pattern) {
         return new Selection(

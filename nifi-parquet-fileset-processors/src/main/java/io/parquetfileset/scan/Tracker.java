@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.Base64;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.stream.LongStream;
@@ -16,10 +17,40 @@ public final class Tracker {
     private long[] sorted;
     private final Set<Long> recent = new HashSet<>();
 
-    /** From the bytes of {@link #toBytes}. */
-    public Tracker(byte[] stored) {
-        sorted = new long[stored.length / 8];
-        ByteBuffer.wrap(stored).asLongBuffer().get(sorted);
+    /** Delivered under an earlier File Filter. A listing says nothing about whether those files are still there. */
+    private long[] earlier;
+
+    /** From {@link #toText}. */
+    public Tracker(String stored) {
+        String[] lists = (stored + ",").split(",", -1);
+        sorted = decode(lists[0]);
+        earlier = decode(lists[1]);
+    }
+
+    private static long[] decode(String base64) {
+        ByteBuffer bytes = ByteBuffer.wrap(Base64.getDecoder().decode(base64));
+        long[] hashes = new long[bytes.remaining() / 8];
+        bytes.asLongBuffer().get(hashes);
+        return hashes;
+    }
+
+    private static String encode(long[] hashes) {
+        ByteBuffer bytes = ByteBuffer.allocate(8 * hashes.length);
+        bytes.asLongBuffer().put(hashes);
+        return Base64.getEncoder().encodeToString(bytes.array());
+    }
+
+    /** Keeps the delivered files in mind, although the listings that follow may leave them out. */
+    public void filterChanged() {
+        merge();
+        earlier = LongStream.concat(Arrays.stream(earlier), Arrays.stream(sorted))
+                .sorted()
+                .toArray();
+        sorted = new long[0];
+    }
+
+    private boolean knows(long hash) {
+        return Arrays.binarySearch(sorted, hash) >= 0 || Arrays.binarySearch(earlier, hash) >= 0;
     }
 
     public static long hash(String text) {
@@ -37,17 +68,17 @@ public final class Tracker {
         LongStream.Builder present = LongStream.builder();
         Listing unread = listing.only(file -> {
             long hash = hash(file);
-            boolean known = Arrays.binarySearch(sorted, hash) >= 0;
+            boolean known = knows(hash);
             if (known) {
                 present.add(hash);
             }
             return !known;
         });
-        listing.deferred().stream()
-                .mapToLong(Tracker::hash)
-                .filter(hash -> Arrays.binarySearch(sorted, hash) >= 0)
-                .forEach(present);
+        listing.deferred().stream().mapToLong(Tracker::hash).filter(this::knows).forEach(present);
         sorted = present.build().sorted().toArray();
+        earlier = Arrays.stream(earlier)
+                .filter(hash -> Arrays.binarySearch(sorted, hash) < 0)
+                .toArray();
         return unread;
     }
 
@@ -56,14 +87,12 @@ public final class Tracker {
     }
 
     public int size() {
-        return sorted.length + recent.size();
+        return sorted.length + recent.size() + earlier.length;
     }
 
-    public byte[] toBytes() {
+    public String toText() {
         merge();
-        ByteBuffer bytes = ByteBuffer.allocate(8 * sorted.length);
-        bytes.asLongBuffer().put(sorted);
-        return bytes.array();
+        return encode(sorted) + (earlier.length == 0 ? "" : "," + encode(earlier));
     }
 
     private void merge() {

@@ -4,15 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.parquetfileset.filter.RowFilter;
-import io.parquetfileset.pattern.FileNames;
 import io.parquetfileset.pattern.PathFacts;
-import io.parquetfileset.schema.FileSetException;
 import io.parquetfileset.schema.Json;
 import io.parquetfileset.schema.SchemaJson;
-import io.parquetfileset.storage.Entry;
 import io.parquetfileset.storage.StopSignal;
-import io.parquetfileset.storage.Storage;
 import io.parquetfileset.storage.Workers;
+import io.parquetfileset.table.TableFormats;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -20,8 +17,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.NavigableMap;
-import java.util.TreeMap;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,6 +31,7 @@ public record UnitDocument(
         List<String> columns,
         String rowFilter,
         Map<String, String> values,
+        @Nullable String fileFilter,
         List<File> files) {
     public static final String MIME_TYPE = "application/vnd.parquet-fileset.unit+json";
     private static final int VERSION = 1;
@@ -49,7 +46,8 @@ public record UnitDocument(
             int endGroup,
             Map<String, @Nullable String> partition) {}
 
-    public static UnitDocument of(Plan plan, List<Part> parts, String rowFilter, Map<String, String> values) {
+    public static UnitDocument of(
+            Plan plan, List<Part> parts, String rowFilter, Map<String, String> values, @Nullable String fileFilter) {
         return new UnitDocument(
                 VERSION,
                 SchemaJson.write(plan.schema().merged()),
@@ -57,6 +55,7 @@ public record UnitDocument(
                 plan.query().columns(),
                 rowFilter,
                 values,
+                fileFilter,
                 parts.stream()
                         .map(part -> {
                             Map<String, @Nullable String> partition = new LinkedHashMap<>();
@@ -78,17 +77,28 @@ public record UnitDocument(
         return Json.read(json, UnitDocument.class, NAME);
     }
 
-    /** Plans just this unit, whose files must lie under the roots. A whole file is read as it is now, since it may have been mended. */
-    public Plan plan(List<Selection.Root> roots, Query query, Plan.Coverage left, StopSignal stop) throws IOException {
-        NavigableMap<String, Storage> byLocation = new TreeMap<>();
-        roots.forEach(root -> byLocation.put(root.storage().describe(""), root.storage()));
+    /** Whether a catalog's partition is one that the unit claims a file in. */
+    public boolean names(PathFacts partition) {
+        return files.stream()
+                .anyMatch(file -> partition.values().stream()
+                        .allMatch(value -> Objects.equals(file.partition().get(value.column()), value.text())));
+    }
+
+    /**
+     * Plans just this unit. Its content is data like any other, so it can only narrow what the reader's own selection
+     * allows. A whole file is read as it is now, since it may have been mended.
+     */
+    public Plan plan(Selection own, Query query, Plan.Coverage left, StopSignal stop) throws IOException {
+        Workers.forEach(own.separateRoots(), 1, TableFormats::requirePlain);
+        UnitFiles located = new UnitFiles(this, own, query);
         List<DataFile> found = Collections.synchronizedList(new ArrayList<>());
         Map<String, File> byUri = new HashMap<>();
         files.forEach(file -> byUri.put(file.uri(), file));
-        Workers.forEach(
-                files,
-                roots.isEmpty() ? 1 : roots.getFirst().storage().parallelism(query.threads()),
-                file -> found.add(locate(file, byLocation)));
+        Workers.forEach(files, own.directory().parallelism(query.threads()), file -> {
+            if (located.find(file) instanceof DataFile wanted) {
+                found.add(wanted);
+            }
+        });
         found.sort(DataFile.ORDER);
         return new Plan(
                 Listing.of(found),
@@ -113,31 +123,5 @@ public record UnitDocument(
                                             : Math.clamp(file.endGroup(), Math.min(first, groups), groups));
                 },
                 stop);
-    }
-
-    private static DataFile locate(File file, NavigableMap<String, Storage> roots) throws IOException {
-        String root = file.uri();
-        while (!roots.containsKey(root) && !roots.containsKey(root + "/") && !root.isEmpty()) {
-            root = Entry.parentOf(root);
-        }
-        Storage storage = roots.getOrDefault(root, roots.get(root + "/"));
-        if (storage == null) {
-            throw new FileSetException(
-                    "The work unit names [%s], which is not under this processor's Directory.".formatted(file.uri()));
-        }
-        String path = FileNames.relative(requireNonNull(storage.pathOf(file.uri())), "The work unit's file");
-        Entry now = storage.stat(path);
-        boolean whole = file.firstGroup() == 0 && file.endGroup() < 0;
-        PathFacts facts = PathFacts.NONE;
-        for (Map.Entry<String, @Nullable String> value : file.partition().entrySet()) {
-            facts = facts.with(new PathFacts.Value(value.getKey(), value.getValue(), null));
-        }
-        // Part of a file can be read again only while its row groups lie where they did.
-        return new DataFile(
-                storage,
-                now != null && (whole || now.size() == file.size())
-                        ? now
-                        : new Entry(path, false, Math.max(1, file.size()), file.modified()),
-                facts);
     }
 }

@@ -192,13 +192,16 @@ public final class UnitScan implements Rows {
     }
 
     @SuppressWarnings("ReferenceEquality") // Parts are told apart by identity, which spares comparing their schemas.
-    private @Nullable Object result(Pipeline.Piece piece) {
+    private @Nullable Object result(Pipeline.Piece piece) throws StoreUnavailableException {
         try {
             piece.prepared().run();
             Object prepared = Workers.result(piece.prepared());
             current = piece.part();
             rows += piece.rows();
             return prepared;
+        } catch (StoreUnavailableException e) {
+            current = null;
+            throw e;
         } catch (IOException | RuntimeException | OutOfMemoryError | LinkageError fault) {
             stop.check();
             failures.put(piece.part(), Part.explain(piece.part().file(), fault));

@@ -36,10 +36,13 @@ public final class Names {
         return exact.getOrDefault(name, ABSENT);
     }
 
-    /** As {@link #find}, for one of {@code others}: another spelling counts only if they do not have it themselves. */
+    /** As {@link #find}, for one of {@code others}: another spelling counts only if they have no second one themselves. */
     public int counterpart(String name, Names others) {
         int index = find(name);
-        return index < 0 || names.get(index).equals(name) || others.exactly(names.get(index)) < 0 ? index : ABSENT;
+        boolean unrivalled = index < 0
+                || names.get(index).equals(name)
+                || others.folded.getOrDefault(fold(name), ABSENT) != AMBIGUOUS;
+        return unrivalled ? index : ABSENT;
     }
 
     /** The index of the name, or a negative number where it is absent or ambiguous. */

@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** Merges the schemas of many files by name, and remembers enough to name both sides of a conflict. */
+/** Merges the schemas of many files by name, in any letter case unless one file has both. It remembers enough to name both sides of a conflict. */
 public final class SchemaMerger {
     private record Sighting(ColumnType type, String file) {}
 
@@ -17,7 +17,12 @@ public final class SchemaMerger {
     private final Map<String, String> conflicts = new HashMap<>();
 
     public void add(StructType schema, String file) {
-        for (Column column : schema.columns()) {
+        List<String> spellings = List.copyOf(merged.keySet());
+        Names known = new Names(spellings);
+        Names given = new Names(schema);
+        for (Column spelled : schema.columns()) {
+            int index = known.counterpart(spelled.name(), given);
+            Column column = index < 0 ? spelled : new Column(spellings.get(index), spelled.type());
             List<Sighting> earlier = sightings.computeIfAbsent(column.name(), name -> new ArrayList<>());
             if (earlier.stream().anyMatch(sighting -> sighting.type().equals(column.type()))) {
                 continue;
@@ -41,6 +46,10 @@ public final class SchemaMerger {
         return new StructType(merged.entrySet().stream()
                 .map(entry -> new Column(entry.getKey(), entry.getValue()))
                 .toList());
+    }
+
+    public boolean agreesOn(String column) {
+        return !conflicts.containsKey(column);
     }
 
     /** Fails if the files disagree about this column. Only the columns that a run uses need to agree. */

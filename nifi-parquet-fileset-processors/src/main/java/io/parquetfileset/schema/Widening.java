@@ -12,9 +12,8 @@ import io.parquetfileset.schema.ColumnType.TextType;
 import io.parquetfileset.schema.ColumnType.TimeType;
 import io.parquetfileset.schema.ColumnType.TimestampType;
 import java.math.BigInteger;
-import java.util.LinkedHashMap;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The narrowest type that holds the values of two others. */
@@ -65,17 +64,20 @@ public final class Widening {
     }
 
     private static @Nullable StructType structs(StructType a, StructType b) {
-        Map<String, Column> merged = new LinkedHashMap<>();
-        a.columns().forEach(column -> merged.put(column.name(), column));
+        List<Column> merged = new ArrayList<>(a.columns());
+        Names known = new Names(a);
+        Names given = new Names(b);
         for (Column column : b.columns()) {
-            Column known = merged.get(column.name());
-            ColumnType type = known == null ? column.type() : common(known.type(), column.type());
-            if (type == null) {
+            int index = known.counterpart(column.name(), given);
+            if (index < 0) {
+                merged.add(column);
+            } else if (common(a.type(index), column.type()) instanceof ColumnType type) {
+                merged.set(index, new Column(a.name(index), type));
+            } else {
                 return null;
             }
-            merged.put(column.name(), new Column(column.name(), type));
         }
-        return new StructType(List.copyOf(merged.values()));
+        return new StructType(merged);
     }
 
     private static ColumnType integers(IntType a, IntType b) {

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import io.parquetfileset.catalog.Catalog;
-import io.parquetfileset.catalog.HiveCatalog;
 import io.parquetfileset.catalog.Table;
 import io.parquetfileset.format.RecordTypes;
 import io.parquetfileset.pattern.PathPattern;
@@ -21,11 +20,16 @@ import io.parquetfileset.storage.Stores;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.EnumSet;
+import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.apache.nifi.annotation.lifecycle.OnDisabled;
 import org.apache.nifi.annotation.lifecycle.OnEnabled;
+import org.apache.nifi.components.ConfigVerificationResult;
 import org.apache.nifi.controller.AbstractControllerService;
 import org.apache.nifi.controller.ConfigurationContext;
+import org.apache.nifi.controller.VerifiableControllerService;
+import org.apache.nifi.logging.ComponentLog;
 import org.apache.nifi.schema.access.SchemaField;
 import org.apache.nifi.schema.access.SchemaNotFoundException;
 import org.apache.nifi.schemaregistry.services.SchemaRegistry;
@@ -35,7 +39,8 @@ import org.apache.nifi.serialization.record.SchemaIdentifier;
 import org.jspecify.annotations.Nullable;
 
 /** A catalog that also serves its tables' schemas to record readers and writers. */
-public abstract class CatalogService extends AbstractControllerService implements TableCatalog, SchemaRegistry {
+public abstract class CatalogService extends AbstractControllerService
+        implements TableCatalog, SchemaRegistry, VerifiableControllerService {
     /** A reader asks for every FlowFile. */
     private final Cache<String, RecordSchema> recent = Caffeine.newBuilder()
             .maximumSize(1000)
@@ -55,9 +60,19 @@ public abstract class CatalogService extends AbstractControllerService implement
     @OnDisabled
     public final void disable() {
         recent.invalidateAll();
-        if (catalog instanceof HiveCatalog hive) {
-            hive.close();
+        if (catalog != null) {
+            catalog.close();
         }
+    }
+
+    @Override
+    public final List<ConfigVerificationResult> verify(
+            ConfigurationContext context, ComponentLog log, Map<String, String> attributes) {
+        return Verification.of(List.of("Connect"), report -> {
+            try (Catalog trial = open(context)) {
+                report.accept("Connect", trial.greet());
+            }
+        });
     }
 
     @Override

@@ -38,9 +38,15 @@ final class AbfsCalls {
 
     /** Whether a read failed on that condition. */
     static boolean isChange(Exception fault) {
+        return status(fault) == 412;
+    }
+
+    /** The HTTP status behind a fault, or 0. */
+    static int status(Exception fault) {
         return ExceptionUtils.throwableOfType(fault, AbfsRestOperationException.class)
                         instanceof AbfsRestOperationException reply
-                && reply.getStatusCode() == 412;
+                ? reply.getStatusCode()
+                : 0;
     }
 
     static @Nullable Map<String, List<Entry>> listTrees(

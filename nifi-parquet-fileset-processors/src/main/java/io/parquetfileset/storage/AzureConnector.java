@@ -141,9 +141,13 @@ record AzureConnector(Location location, Access access) implements HadoopConnect
                                 "fs.adl.oauth2.credential",
                                 client.secret())));
         // Within a request, a refused secret would be retried for minutes.
+        logIn(client);
+        return lake;
+    }
+
+    static void logIn(Credentials.AzureClient client) throws IOException {
         com.microsoft.azure.datalake.store.oauth2.AzureADAuthenticator.getTokenUsingClientCreds(
                 client.tokenEndpoint(), client.clientId(), client.secret());
-        return lake;
     }
 
     @Override

@@ -1,5 +1,6 @@
 package io.parquetfileset.storage;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -7,17 +8,26 @@ import org.jspecify.annotations.Nullable;
  *
  * @param path relative to its storage's root, with {@code /} between names
  * @param tag the store's mark of this version, where it spares a request. It is not stored, and has no part in equality
+ * @param linked whether a symbolic link gives it this name or another. The same goes for this
  */
 public record Entry(
         String path,
         boolean folder,
         long size,
         long modified,
-
-        @com.fasterxml.jackson.annotation.JsonIgnore @Nullable
-        String tag) {
+        @JsonIgnore @Nullable String tag,
+        @JsonIgnore boolean linked) {
     public Entry(String path, boolean folder, long size, long modified) {
-        this(path, folder, size, modified, null);
+        this(path, folder, size, modified, null, false);
+    }
+
+    public Entry asLinked() {
+        return new Entry(path, folder, size, modified, tag, true);
+    }
+
+    /** The same file, by its path from another root. */
+    public Entry at(String otherPath) {
+        return new Entry(otherPath, folder, size, modified, tag, linked);
     }
 
     @Override

@@ -30,9 +30,4 @@ public interface FileSource {
 
     /** Opens a file as it was listed. If it has been replaced since, opening or reading fails. */
     RangeReader open(Entry file) throws IOException;
-
-    static IOException changed() {
-        return new IOException(
-                "The file changed after it was listed. If it is still being written, set Minimum File Age");
-    }
 }

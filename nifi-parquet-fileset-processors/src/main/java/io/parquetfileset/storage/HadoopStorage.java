@@ -3,6 +3,7 @@ package io.parquetfileset.storage;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.nio.file.AccessDeniedException;
 import java.nio.file.NoSuchFileException;
 import java.time.Duration;
 import java.util.Arrays;
@@ -49,6 +50,21 @@ record HadoopStorage(Location location, Access access, HadoopConnector connector
     @Override
     public int parallelism(int threads) {
         return 16;
+    }
+
+    @Override
+    public @Nullable Storage parent() {
+        return location.parent() instanceof Location parent ? new HadoopStorage(parent, access, connector) : null;
+    }
+
+    @Override
+    public Storage resolved(String path) {
+        return new HadoopStorage(location.below(path), access, connector);
+    }
+
+    @Override
+    public boolean allowsFinalDot() {
+        return !(connector instanceof AzureConnector);
     }
 
     private Path resolve(String path) {
@@ -104,13 +120,25 @@ record HadoopStorage(Location location, Access access, HadoopConnector connector
         } catch (FileNotFoundException e) {
             throw new NoSuchFileException(describe(path));
         } catch (IOException | RuntimeException e) {
-            throw access.explain(describe(path), e, connector.remedy());
+            IOException fault = access.explain(describe(path), e, connector.remedy());
+            throw isRefusal(e) ? new AccessDeniedException(null, null, fault.getMessage()) : fault;
         }
+    }
+
+    private static boolean isRefusal(Exception fault) {
+        return fault instanceof org.apache.hadoop.security.AccessControlException
+                || fault instanceof AccessDeniedException
+                || AbfsCalls.status(fault) == 403;
     }
 
     private static Entry entry(String path, FileStatus status) {
         return new Entry(
-                path, status.isDirectory(), status.getLen(), status.getModificationTime(), AbfsCalls.tag(status));
+                path,
+                status.isDirectory(),
+                status.getLen(),
+                status.getModificationTime(),
+                AbfsCalls.tag(status),
+                false);
     }
 
     @Override
@@ -165,7 +193,7 @@ record HadoopStorage(Location location, Access access, HadoopConnector connector
                     ? AbfsCalls.status(lease.client.makeQualified(resolve(path)), file)
                     : call(path, lease, fileSystem -> fileSystem.getFileStatus(resolve(path)));
             if (!entry(path, status).equals(file)) {
-                throw FileSource.changed();
+                throw new ChangedFileException();
             }
             FSDataInputStream in = call(
                     path,
@@ -190,7 +218,7 @@ record HadoopStorage(Location location, Access access, HadoopConnector connector
                         }
                     });
                     if (!same) {
-                        throw stat(path) == null ? new NoSuchFileException(describe(path)) : FileSource.changed();
+                        throw stat(path) == null ? new NoSuchFileException(describe(path)) : new ChangedFileException();
                     }
                 }
 

@@ -13,6 +13,7 @@ import java.nio.file.DirectoryIteratorException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -86,19 +87,50 @@ public final class LocalStorage implements Storage {
 
     private static @Nullable Entry entry(String path, Path file) throws IOException {
         try {
-            BasicFileAttributes attributes = Files.readAttributes(file, BasicFileAttributes.class);
-            if (attributes.isOther()) {
-                return null;
+            BasicFileAttributes own = Files.readAttributes(file, BasicFileAttributes.class, LinkOption.NOFOLLOW_LINKS);
+            if (own.isSymbolicLink() && !Files.exists(file)) {
+                // A broken link is listed, so that reading it fails in plain sight.
+                return new Entry(path, false, 1, 0).asLinked();
             }
-            return new Entry(
-                    path,
-                    attributes.isDirectory(),
-                    attributes.size(),
-                    attributes.lastModifiedTime().toMillis());
+            BasicFileAttributes attributes =
+                    own.isSymbolicLink() ? Files.readAttributes(file, BasicFileAttributes.class) : own;
+            return attributes.isOther()
+                    ? null
+                    : new Entry(
+                            path,
+                            attributes.isDirectory(),
+                            attributes.size(),
+                            attributes.lastModifiedTime().toMillis(),
+                            null,
+                            own.isSymbolicLink());
         } catch (NoSuchFileException e) {
-            // A broken link is listed, so that reading it fails in plain sight.
-            return Files.isSymbolicLink(file) ? new Entry(path, false, 1, 0) : null;
+            return null;
         }
+    }
+
+    @Override
+    public boolean has(String path, boolean folder) {
+        return folder ? Files.isDirectory(resolve(path)) : Files.isRegularFile(resolve(path));
+    }
+
+    @Override
+    public @Nullable Storage parent() {
+        return resolve("").getParent() instanceof Path parent ? new LocalStorage(text(parent)) : null;
+    }
+
+    @Override
+    public Storage resolved(String path) throws IOException {
+        Path wanted = resolve(path);
+        Path existing = wanted;
+        while (!Files.exists(existing) && existing.getParent() instanceof Path parent) {
+            existing = parent;
+        }
+        return new LocalStorage(text(existing.toRealPath().resolve(existing.relativize(wanted))));
+    }
+
+    @Override
+    public boolean allowsFinalDot() {
+        return !WINDOWS;
     }
 
     @Override
@@ -123,8 +155,9 @@ public final class LocalStorage implements Storage {
         Path path = resolve(file.path());
         FileChannel channel = FileChannel.open(path);
         try {
-            if (!file.equals(entry(file.path(), path))) {
-                throw FileSource.changed();
+            Entry now = entry(file.path(), path);
+            if (!file.equals(now)) {
+                throw now == null ? new NoSuchFileException(describe(file.path())) : new ChangedFileException();
             }
         } catch (IOException e) {
             channel.close();

@@ -1,6 +1,10 @@
 package io.parquetfileset.storage;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.parquetfileset.schema.FileSetException;
+import io.parquetfileset.schema.Names;
+import java.io.File;
 import java.net.URL;
 import java.util.Arrays;
 import java.util.List;
@@ -13,10 +17,14 @@ import org.jspecify.annotations.Nullable;
 record Location(String scheme, String authority, String path) {
     private static final Pattern URL = Pattern.compile("(?s)([a-zA-Z][a-zA-Z0-9+.-]+)://([^/]*)(.*)");
 
+    private static final Pattern MISTYPED_URL = Pattern.compile(
+            "(?i)[\"'\\s]*(?:([a-z][a-z0-9+.-]+):[/\\\\]+|(file|hdfs|s?webhdfs|s3[an]?|wasbs?|abfss?|adl)(?::|;?//))");
+
     /** Null for a plain path. */
     static @Nullable Location parse(String text) {
-        Matcher parts = URL.matcher(text.replaceFirst("^file:/(?!/)", "file:///"));
+        Matcher parts = URL.matcher(text.replaceFirst("(?i)^(file|hdfs|s?webhdfs):/(?!/)", "$1:///"));
         if (!parts.matches()) {
+            requirePlainPath(text);
             return null;
         }
         if (parts.group(2).matches(".*:.*@.*")
@@ -33,6 +41,32 @@ record Location(String scheme, String authority, String path) {
             throw new FileSetException("The location [%s] has [..] in it. Name the folder directly.".formatted(text));
         }
         return new Location(parts.group(1).toLowerCase(Locale.ROOT), parts.group(2), String.join("/", names));
+    }
+
+    /** What was meant for another place must not become a folder of that name in NiFi's own. */
+    private static void requirePlainPath(String text) {
+        Matcher scheme = MISTYPED_URL.matcher(text);
+        if (scheme.lookingAt()) {
+            throw new FileSetException(
+                    "The location starts with [%s], but is not a URL. Start it with [%s://], or a local folder of that name with [./]."
+                            .formatted(
+                                    scheme.group(), Names.fold(requireNonNullElse(scheme.group(1), scheme.group(2)))));
+        }
+        if (text.matches("(?s)(~[/\\\\]|~$|[\"'\\s]).*")
+                || (File.separatorChar == '/' && text.matches("(?s)(\\p{Alpha}:[/\\\\]|\\\\\\\\).*"))) {
+            throw new FileSetException(
+                    "The location [%s] is not a path on this system. Give the whole path, without quotes or blanks before it."
+                            .formatted(text));
+        }
+    }
+
+    @Nullable
+    Location parent() {
+        return path.isEmpty() ? null : new Location(scheme, authority, Entry.parentOf(path));
+    }
+
+    Location below(String relative) {
+        return new Location(scheme, authority, resolve(relative));
     }
 
     /** Without a container before it or a port after it. */

@@ -88,6 +88,18 @@ final class S3Connector implements AutoCloseable {
         return given.endpoint().isEmpty() ? builder : builder.endpointOverride(URI.create(given.endpoint()));
     }
 
+    /** Few keys may list buckets, but only valid ones are told so. */
+    static void logIn(Credentials.S3 given) {
+        try (S3Connector connector = new S3Connector(given)) {
+            connector.s3.listBuckets(request -> request.overrideConfiguration(call -> call.apiCallTimeout(DEADLINE)));
+        } catch (software.amazon.awssdk.services.s3.model.S3Exception e) {
+            if (e.awsErrorDetails() == null
+                    || !"AccessDenied".equals(e.awsErrorDetails().errorCode())) {
+                throw e;
+            }
+        }
+    }
+
     private <T extends SdkAutoCloseable> T own(T part) {
         parts.push(part);
         return part;

@@ -44,6 +44,10 @@ record S3Storage(Location location, Access access) implements Storage {
     }
 
     S3Storage {
+        if (location.authority().isEmpty()) {
+            throw new FileSetException(
+                    "[%s] names no bucket. Write s3://bucket/folder.".formatted(location.describe("")));
+        }
         if (!(access.credentials() instanceof Credentials.S3)) {
             throw new FileSetException("[%s] needs an S3StorageCredentials service in Storage Credentials."
                     .formatted(location.describe("")));
@@ -118,6 +122,21 @@ record S3Storage(Location location, Access access) implements Storage {
         return file != null || !isFolder(path) ? file : new Entry(path, true, 0, 0);
     }
 
+    @Override
+    public boolean has(String path, boolean folder) throws IOException {
+        return folder ? isFolder(path) : head(path) != null;
+    }
+
+    @Override
+    public @Nullable Storage parent() {
+        return location.parent() instanceof Location parent ? new S3Storage(parent, access) : null;
+    }
+
+    @Override
+    public Storage resolved(String path) {
+        return new S3Storage(location.below(path), access);
+    }
+
     private @Nullable Entry head(String path) throws IOException {
         try {
             HeadObjectResponse object = location.resolve(path).isEmpty()
@@ -139,7 +158,7 @@ record S3Storage(Location location, Access access) implements Storage {
     }
 
     private boolean isFolder(String path) throws IOException {
-        return page(path, request -> request.maxKeys(1)).hasContents()
+        return !page(path, request -> request.maxKeys(1)).contents().isEmpty()
                 || location.resolve(path).isEmpty();
     }
 
@@ -235,7 +254,7 @@ record S3Storage(Location location, Access access) implements Storage {
                                                     && file.equals(file(file.path(), size, reply.lastModified()));
                                         }));
                 if (!same) {
-                    throw FileSource.changed();
+                    throw new ChangedFileException();
                 }
             }
 

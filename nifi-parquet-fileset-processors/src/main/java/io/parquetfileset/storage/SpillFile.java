@@ -19,10 +19,27 @@ import java.util.concurrent.atomic.AtomicLong;
  */
 public final class SpillFile implements RangeReader {
     private static final int MAX_TRANSFER = 1 << 20;
+    private final Path folder;
     private final FileChannel channel;
     private final AtomicLong end = new AtomicLong();
 
     public SpillFile(Path folder) throws IOException {
+        this.folder = folder;
+        try {
+            channel = open(folder);
+        } catch (IOException e) {
+            throw unusable(e);
+        }
+    }
+
+    private IOException unusable(IOException cause) {
+        return new IOException(
+                "Cannot spill rows to [%s]. Make room there, or set Spill Directory to another folder"
+                        .formatted(folder),
+                cause);
+    }
+
+    private static FileChannel open(Path folder) throws IOException {
         Path file = Files.createDirectories(folder).resolve("parquet-fileset-" + UUID.randomUUID() + ".spill");
         Set<StandardOpenOption> options = EnumSet.of(
                 StandardOpenOption.CREATE_NEW,
@@ -30,7 +47,7 @@ public final class SpillFile implements RangeReader {
                 StandardOpenOption.WRITE,
                 StandardOpenOption.DELETE_ON_CLOSE);
         boolean posix = file.getFileSystem().supportedFileAttributeViews().contains("posix");
-        channel = posix
+        return posix
                 ? FileChannel.open(
                         file,
                         options,
@@ -43,7 +60,12 @@ public final class SpillFile implements RangeReader {
         long start = end.getAndAdd(length);
         int done = 0;
         while (done < length) {
-            done += channel.write(ByteBuffer.wrap(bytes, done, Math.min(MAX_TRANSFER, length - done)), start + done);
+            try {
+                done += channel.write(
+                        ByteBuffer.wrap(bytes, done, Math.min(MAX_TRANSFER, length - done)), start + done);
+            } catch (IOException e) {
+                throw unusable(e);
+            }
         }
         return start;
     }

@@ -20,6 +20,23 @@ public interface Storage extends FileSource {
     @Nullable
     Entry stat(String path) throws IOException;
 
+    /** Whether there is a file, or a folder, of this name. It can take fewer calls than {@link #stat}. */
+    default boolean has(String path, boolean folder) throws IOException {
+        return stat(path) instanceof Entry entry && entry.folder() == folder;
+    }
+
+    /** The storage whose root is the folder above this one's; null at the top. */
+    @Nullable
+    Storage parent();
+
+    /** The storage whose root is where {@code path} really is, with links resolved. It need not exist yet. */
+    Storage resolved(String path) throws IOException;
+
+    /** False where a name must not end in a dot. */
+    default boolean allowsFinalDot() {
+        return true;
+    }
+
     /** The entries of a folder whose names are {@code wanted}, in no order. */
     List<Entry> list(String folder, Predicate<String> wanted) throws IOException;
 

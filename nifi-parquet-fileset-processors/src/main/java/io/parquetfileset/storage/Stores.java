@@ -1,6 +1,7 @@
 package io.parquetfileset.storage;
 
 import io.parquetfileset.schema.FileSetException;
+import java.io.IOException;
 import java.util.function.UnaryOperator;
 
 /** Gives the storage for a path or URL. It is only a handle: clients are made on first use, and closed when idle. */
@@ -52,7 +53,17 @@ public final class Stores {
     }
 
     /** Whether one described location lies within the other, whichever scheme each was reached by. */
-    public static boolean overlap(String a, String b) {
+    public static boolean overlap(String a, String b) throws IOException {
+        return overlapAsText(withoutLinks(a), withoutLinks(b));
+    }
+
+    private static String withoutLinks(String location) throws IOException {
+        return location.contains("://")
+                ? location
+                : new LocalStorage(location).resolved("").describe("");
+    }
+
+    private static boolean overlapAsText(String a, String b) {
         UnaryOperator<String> plain = location -> location.replaceFirst("^\\w+://", "")
                 .replaceFirst("\\.(blob|dfs)\\.", ".")
                 .replaceFirst("^([^/]*):\\d+", "$1")

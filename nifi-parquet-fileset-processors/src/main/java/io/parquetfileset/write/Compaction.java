@@ -21,6 +21,7 @@ import io.parquetfileset.storage.Entry;
 import io.parquetfileset.storage.StopSignal;
 import io.parquetfileset.storage.Storage;
 import io.parquetfileset.storage.Workers;
+import io.parquetfileset.table.Summaries;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -65,6 +66,7 @@ public final class Compaction {
 
     private final Storage storage;
     private final Ledger ledger;
+    private final Summaries summaries;
     private final WriteOptions options;
     private final int threads;
     private final Path spillDirectory;
@@ -75,6 +77,7 @@ public final class Compaction {
             Storage storage, Ledger ledger, WriteOptions options, int threads, Path spillDirectory, StopSignal stop) {
         this.storage = storage;
         this.ledger = ledger;
+        summaries = new Summaries(storage);
         this.options = options;
         this.threads = threads;
         this.spillDirectory = spillDirectory;
@@ -86,14 +89,7 @@ public final class Compaction {
         Map<Storage, List<DataFile>> byOwner = new LinkedHashMap<>(Map.of(directory, new ArrayList<>()));
         for (DataFile file : files) {
             DataFile owned = directory.pathOf(file.uri()) instanceof String path
-                    ? new DataFile(
-                            directory,
-                            new Entry(
-                                    path,
-                                    false,
-                                    file.entry().size(),
-                                    file.entry().modified()),
-                            file.facts())
+                    ? new DataFile(directory, file.entry().at(path), file.facts())
                     : file;
             byOwner.computeIfAbsent((Storage) owned.source(), unused -> new ArrayList<>())
                     .add(owned);
@@ -107,7 +103,8 @@ public final class Compaction {
         // A commit that is finished only after its file was merged would bring that file back.
         ledger.recover(List.of(), true, threads);
         Map<String, List<DataFile>> byFolder = files.stream()
-                .filter(file -> file.entry().size() > 0)
+                // Deleting a link would leave its rows, and deleting what it points to would break it.
+                .filter(file -> file.entry().size() > 0 && !file.entry().linked())
                 .collect(Collectors.groupingBy(
                         file -> Entry.parentOf(file.entry().path()), TreeMap::new, Collectors.toList()));
         byFolder.values().removeIf(listed -> listed.stream().filter(this::small).count() < 2);
@@ -182,6 +179,7 @@ public final class Compaction {
             for (MergeGroup group : groups) {
                 total = total.plus(merge(folder, group, commit));
             }
+            summaries.removeAround(folder);
             commit.publish(Map.of(), threads);
             return total;
         }

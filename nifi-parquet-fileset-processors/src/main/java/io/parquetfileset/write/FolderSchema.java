@@ -1,8 +1,9 @@
 package io.parquetfileset.write;
 
-import com.fasterxml.jackson.databind.JsonNode;
+import io.parquetfileset.parquet.FooterReader;
 import io.parquetfileset.pattern.PathFacts;
 import io.parquetfileset.pattern.PathPattern;
+import io.parquetfileset.pattern.PathText;
 import io.parquetfileset.scan.DataFile;
 import io.parquetfileset.scan.Lister;
 import io.parquetfileset.scan.Listing;
@@ -11,94 +12,170 @@ import io.parquetfileset.scan.Query;
 import io.parquetfileset.scan.Selection;
 import io.parquetfileset.schema.ColumnType.StructType;
 import io.parquetfileset.schema.FileSetException;
-import io.parquetfileset.schema.Json;
-import io.parquetfileset.schema.SchemaJson;
+import io.parquetfileset.schema.Names;
 import io.parquetfileset.storage.Entry;
 import io.parquetfileset.storage.StopSignal;
 import io.parquetfileset.storage.Storage;
+import io.parquetfileset.table.FolderRecord;
+import io.parquetfileset.table.Summaries;
+import io.parquetfileset.table.TableFormats;
 import java.io.IOException;
-import java.util.Comparator;
+import java.time.ZoneId;
 import java.util.List;
-import java.util.Locale;
-import java.util.UUID;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
- * A folder's schema, kept as numbered files under it so that two writers cannot give one new column two types. A folder
- * without that record has the merged schema of its files. For one commit at a time.
+ * A folder's schema and layout, kept as numbered records under it so that two writers cannot give one new column two
+ * types. A folder without a record has those of its files, and one without files starts afresh. For one commit at a time.
  */
 public final class FolderSchema implements TargetSchema {
-    private static final String FOLDER = "_fileset/schema";
-    private static final int VERSION = 1;
-
-    private record Stored(int version, JsonNode columns) {}
-
     private final Storage storage;
-    private final int threads;
+    private final DataProbe probe;
+    private final WriteSettings settings;
     private final StopSignal stop;
     private int number;
-    private StructType loaded = StructType.EMPTY;
 
-    public FolderSchema(Storage storage, int threads, StopSignal stop) {
+    /** What binds this commit: the folder's own record or, for a new partition of a folder, that folder's. */
+    private @Nullable FolderRecord binding;
+
+    private boolean recorded;
+    private boolean empty;
+    private @Nullable List<DataFile> files;
+
+    public FolderSchema(Storage storage, DataProbe probe, WriteSettings settings, StopSignal stop) {
         this.storage = storage;
-        this.threads = threads;
+        this.probe = probe;
+        this.settings = settings;
         this.stop = stop;
     }
 
     @Override
     public StructType load() throws IOException {
-        Entry latest = storage.listIfPresent(FOLDER).stream()
-                .filter(file -> file.name().matches("\\d{8}\\.json"))
-                .max(Comparator.comparing(Entry::name))
-                .orElse(null);
-        String text = latest == null ? null : storage.readText(latest);
-        if (latest == null || text == null) {
-            number = 0;
-            loaded = ofFiles();
-            return loaded;
+        FolderRecord.Latest latest = storage.has("", false) ? null : FolderRecord.latest(storage);
+        number = latest == null ? 0 : latest.number();
+        empty = !probe.hasData(stop);
+        files = null;
+        binding = latest == null || empty ? null : latest.record();
+        recorded = binding != null;
+        if (empty) {
+            return inherited();
         }
-        String what = "The schema record [" + storage.describe(latest.path()) + "]";
-        Stored stored = Json.read(text, Stored.class, what);
-        Json.requireVersion(stored.version(), VERSION, what);
-        number = Integer.parseInt(latest.name().substring(0, 8));
-        loaded = SchemaJson.readStruct(stored.columns());
-        return loaded;
+        requireLayout(binding == null ? null : binding.keys());
+        return binding != null ? binding.schema() : ofFiles();
+    }
+
+    private StructType inherited() throws IOException {
+        if (!(FolderRecord.above(storage) instanceof FolderRecord.Inherited above)
+                || !new DataProbe(above.folder()).hasData(stop)) {
+            return StructType.EMPTY;
+        }
+        List<String> keys = Stream.concat(above.keysBetween().stream(), settings.template().keys().stream())
+                .toList();
+        if (above.record().keys() instanceof List<String> theirs && !theirs.equals(keys)) {
+            throw otherLayout(above.folder(), theirs, keys);
+        }
+        binding = above.record();
+        Names inPath = new Names(above.keysBetween());
+        return new StructType(binding.schema().columns().stream()
+                .filter(column -> inPath.find(column.name()) < 0)
+                .toList());
+    }
+
+    /** Where no layout is recorded, one file that has ours is enough. Where another is, all must have ours by now. */
+    private void requireLayout(@Nullable List<String> recordedKeys) throws IOException {
+        List<String> wanted = settings.template().keys();
+        if (wanted.equals(recordedKeys)) {
+            return;
+        }
+        DataFile same = firstParquet(file -> keysOf(file).equals(wanted));
+        DataFile other = same != null && recordedKeys == null
+                ? null
+                : firstParquet(file -> !keysOf(file).equals(wanted));
+        if (other != null) {
+            throw otherLayout(storage, keysOf(other), wanted);
+        }
+        if (same == null && recordedKeys != null) {
+            throw otherLayout(storage, recordedKeys, wanted);
+        }
+    }
+
+    private static List<String> keysOf(DataFile file) {
+        return file.facts().all().stream().map(PathFacts.Fact::column).toList();
+    }
+
+    private @Nullable DataFile firstParquet(Predicate<DataFile> wanted) throws IOException {
+        for (DataFile file : files()) {
+            if (wanted.test(file) && FooterReader.isParquet(storage, file.entry())) {
+                return file;
+            }
+        }
+        return null;
+    }
+
+    private static FileSetException otherLayout(Storage folder, List<String> theirs, List<String> ours) {
+        return new FileSetException(
+                "[%s] is partitioned by %s, but these rows would be by %s, and other tools cannot read such a mix. Change Partition By, or write to another folder."
+                        .formatted(
+                                folder.describe(""),
+                                theirs.isEmpty() ? "no key" : theirs,
+                                ours.isEmpty() ? "no key" : ours));
+    }
+
+    private List<DataFile> files() throws IOException {
+        if (files == null) {
+            files = Lister.list(Selection.of(storage, PathPattern.ALL), Query.everything(settings.threads()), stop)
+                    .files();
+        }
+        return files;
     }
 
     private StructType ofFiles() throws IOException {
-        Entry root = storage.stat("");
-        if (root == null) {
-            return StructType.EMPTY;
-        }
-        if (!root.folder()) {
-            throw new FileSetException("Directory [%s] is a file. Name a folder.".formatted(storage.describe("")));
-        }
-        Query query = Query.everything(threads);
-        List<DataFile> files =
-                Lister.list(Selection.of(storage, PathPattern.ALL), query, stop).files();
         // Types that were merely inferred from folder names bind nobody.
         Plan plan = Plan.of(
-                Listing.of(files.stream()
+                Listing.of(files().stream()
                         .map(file -> new DataFile(file.source(), file.entry(), PathFacts.NONE))
                         .toList()),
-                query,
+                Query.everything(settings.threads()),
                 stop);
         return SchemaEvolution.typed(plan.schema().merged()) instanceof StructType typed ? typed : StructType.EMPTY;
     }
 
     @Override
-    public boolean extend(StructType schema) throws IOException {
-        if (number > 0 && schema.equals(loaded)) {
+    public void admit(List<String> folders, boolean dependsOnZone) throws IOException {
+        if (dependsOnZone
+                && binding != null
+                && binding.zone() instanceof String zone
+                && !ZoneId.of(zone).getRules().equals(settings.zone().getRules())
+                && !ZoneId.of(zone).normalized().equals(settings.zone().normalized())) {
+            throw new FileSetException(
+                    "The dates in the paths of [%s] are in %s, but Time Zone is %s. Set it to %2$s, or write to another folder."
+                            .formatted(storage.describe(""), zone, settings.zone()));
+        }
+        for (String folder : storage.remote() ? List.<String>of() : folders) {
+            String top = folder.split("/", 2)[0];
+            if (!top.isEmpty()
+                    && storage.stat(top) instanceof Entry entry
+                    && (entry.linked() || PathText.keyOf(top) == null)) {
+                TableFormats.requirePlain(storage.resolved(folder));
+            }
+        }
+    }
+
+    @Override
+    public boolean extend(StructType schema, boolean dependsOnZone) throws IOException {
+        FolderRecord record = binding != null && binding.zone() != null
+                ? new FolderRecord(schema, settings.template().keys(), binding.zone(), binding.zoneFromStart())
+                : new FolderRecord(
+                        schema,
+                        settings.template().keys(),
+                        dependsOnZone ? settings.zone().getId() : null,
+                        dependsOnZone && empty);
+        if (recorded && record.equals(binding)) {
             return true;
         }
-        String draft = "_fileset/staging/" + UUID.randomUUID() + ".schema";
-        storage.writeText(draft, Json.write(new Stored(VERSION, SchemaJson.write(schema))));
-        storage.force(List.of(draft));
-        boolean first = storage.moveIfAbsent(draft, String.format(Locale.ROOT, "%s/%08d.json", FOLDER, number + 1));
-        if (first) {
-            storage.force(List.of(FOLDER));
-        } else {
-            storage.delete(draft);
-        }
-        return first;
+        new Summaries(storage).removeAround("");
+        return record.publish(storage, number + 1);
     }
 }

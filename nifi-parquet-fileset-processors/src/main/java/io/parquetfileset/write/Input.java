@@ -55,7 +55,8 @@ public interface Input {
         }
     }
 
-    record Boxed(StructType schema, List<Supplier<@Nullable Object[]>> rows) implements Chunk {
+    /** {@code fromText} if a parser made the values, and so may have rounded them. */
+    record Boxed(StructType schema, List<Supplier<@Nullable Object[]>> rows, boolean fromText) implements Chunk {
         @Override
         public int size() {
             return rows.size();

@@ -6,10 +6,10 @@ import io.parquetfileset.rows.Batch;
 import io.parquetfileset.scan.DataFile;
 import io.parquetfileset.scan.FullScan;
 import io.parquetfileset.schema.ColumnType.StructType;
+import io.parquetfileset.storage.ContentCopy;
 import io.parquetfileset.storage.Entry;
 import io.parquetfileset.storage.FileSource;
 import io.parquetfileset.storage.RangeReader;
-import io.parquetfileset.storage.SpillFile;
 import io.parquetfileset.storage.StopSignal;
 import java.io.IOException;
 import java.io.InputStream;
@@ -18,32 +18,21 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads a Parquet file that arrives as a stream. Its footer comes last, so it is first copied to private scratch space. */
 public final class ParquetInputReader implements Input.Reader {
-    private static final int IN_MEMORY = 1 << 20;
-
-    private final @Nullable SpillFile spill;
+    private final ContentCopy copy;
     private final FullScan scan;
 
     public ParquetInputReader(InputStream content, long size, WriteSettings settings, StopSignal stop)
             throws IOException {
-        byte[] buffer = content.readNBytes((int) Math.min(size, IN_MEMORY));
-        spill = size > IN_MEMORY ? new SpillFile(settings.spillDirectory()) : null;
+        copy = new ContentCopy(content, size, settings.spillDirectory(), stop);
         try {
-            for (int length = buffer.length;
-                    spill != null && length > 0;
-                    length = content.readNBytes(buffer, 0, buffer.length)) {
-                stop.check();
-                spill.append(buffer, length);
-            }
             scan = new FullScan(
-                    List.of(new DataFile(new Content(buffer, spill), new Entry("", false, size, 0), PathFacts.NONE)),
+                    List.of(new DataFile(new Content(copy), new Entry("", false, size, 0), PathFacts.NONE)),
                     StructType.EMPTY,
                     ReadOptions.DEFAULT,
                     settings.threads(),
                     stop);
         } catch (IOException | RuntimeException e) {
-            if (spill != null) {
-                spill.close();
-            }
+            copy.close();
             throw e;
         }
     }
@@ -57,12 +46,10 @@ public final class ParquetInputReader implements Input.Reader {
     @Override
     public void close() throws IOException {
         scan.close();
-        if (spill != null) {
-            spill.close();
-        }
+        copy.close();
     }
 
-    private record Content(byte[] bytes, @Nullable SpillFile spill) implements FileSource, RangeReader {
+    private record Content(ContentCopy copy) implements FileSource, RangeReader {
         @Override
         public String describe(String path) {
             return "the FlowFile's content";
@@ -85,11 +72,7 @@ public final class ParquetInputReader implements Input.Reader {
 
         @Override
         public void read(long position, byte[] into, int offset, int length) throws IOException {
-            if (spill != null) {
-                spill.read(position, into, offset, length);
-            } else {
-                System.arraycopy(bytes, (int) position, into, offset, length);
-            }
+            copy.read(position, into, offset, length);
         }
 
         @Override

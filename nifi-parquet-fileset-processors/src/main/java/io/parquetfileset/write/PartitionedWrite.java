@@ -9,6 +9,8 @@ import io.parquetfileset.schema.ColumnType.StructType;
 import io.parquetfileset.schema.FileSetException;
 import io.parquetfileset.storage.StopSignal;
 import io.parquetfileset.storage.Storage;
+import io.parquetfileset.storage.Workers;
+import io.parquetfileset.table.Summaries;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -165,9 +167,7 @@ public final class PartitionedWrite {
             throw new FileSetException(
                     "Every value is null, so no column has a type yet. Give the Record Reader a schema.");
         }
-        if (!target.extend(typed)) {
-            return false;
-        }
+
         try (Commit commit = ledger.begin()) {
             FileStager stager = new FileStager(
                     sheet.layout,
@@ -204,7 +204,21 @@ public final class PartitionedWrite {
                     .mapToObj(partition -> sheet.partitions.place(partition).folder())
                     .distinct()
                     .toList();
-            target.admit(filled);
+            target.admit(filled, sheet.dependsOnZone);
+            // The staged files show other writers that the folder is in use, so they come before its record.
+            if (!target.extend(typed, sheet.dependsOnZone)) {
+                return false;
+            }
+            Summaries summaries = new Summaries(storage);
+            Workers.forEach(
+                    stager.partitions().stream()
+                            .filter(partition ->
+                                    !sheet.partitions.existing(partition).isEmpty())
+                            .mapToObj(partition ->
+                                    sheet.partitions.place(partition).folder())
+                            .toList(),
+                    storage.parallelism(1),
+                    summaries::removeAround);
             commit.publish(rows, settings.threads());
             files = stager.files();
             folders.addAll(filled);

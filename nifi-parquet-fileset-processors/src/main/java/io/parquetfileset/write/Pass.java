@@ -29,13 +29,16 @@ final class Pass implements Closeable {
         final FileLayout layout;
         final Partitions partitions;
         final RowBuffer buffer;
+        final boolean dependsOnZone;
         private final int[] stored;
 
         private Sheet(StructType schema) {
             this.schema = schema;
-            PathRenderer renderer = settings.template().bind(schema, settings.zone());
+            PathRenderer renderer = settings.template().bind(schema, settings.zone(), storage.allowsFinalDot());
+            dependsOnZone = renderer.dependsOnZone();
+            Names inPath = new Names(settings.template().columns());
             int[] typed = IntStream.range(0, schema.size())
-                    .filter(i -> !(schema.type(i) instanceof NullType))
+                    .filter(i -> !(schema.type(i) instanceof NullType) || inPath.find(schema.name(i)) < 0)
                     .toArray();
             int[] notInFolders = Arrays.stream(typed)
                     .filter(i -> !renderer.heldByFolders().contains(i))
@@ -56,7 +59,7 @@ final class Pass implements Closeable {
         private static final long serialVersionUID = 1L;
 
         BufferException(Exception cause) {
-            super("Rows cannot be buffered; check Spill Directory", cause);
+            super("Rows cannot be buffered", cause);
         }
     }
 
@@ -120,7 +123,7 @@ final class Pass implements Closeable {
                     fitting.finish();
                     incoming = chunk.schema();
                     // Outside the first chunk, rows were judged against a narrower schema.
-                    StructType grown = grow(before, incoming);
+                    StructType grown = grow(before, incoming, chunk instanceof Input.Vectors);
                     spoiled |= seen > 0 && !grown.equals(schema);
                     schema = grown;
                     fitter = new RowFitter(incoming, schema, settings);
@@ -141,10 +144,12 @@ final class Pass implements Closeable {
         }
     }
 
-    private StructType grow(StructType base, StructType given) {
+    /** With {@code declaresNulls}, a column without a type is one that the input has, and not one that awaits a value. */
+    private StructType grow(StructType base, StructType given, boolean declaresNulls) {
         StructType incoming = SchemaEvolution.forTemplate(given, settings.template());
+        SchemaEvolution.requireRelated(base, incoming);
         StructType grown = SchemaEvolution.withUntyped(
-                SchemaEvolution.extend(fixed, base, incoming, settings.newColumns(), ""),
+                new SchemaEvolution(settings.newColumns(), declaresNulls).extend(fixed, base, incoming, ""),
                 incoming,
                 settings.template());
         Names known = new Names(grown);

@@ -104,7 +104,7 @@ final class RowFitter {
     }
 
     private Fitted rowByRow(Input.Chunk chunk, long before) {
-        Fitting fitting = new Fitting(zone, dropUnknownFields);
+        Fitting fitting = new Fitting(zone, dropUnknownFields, chunk instanceof Input.Boxed boxed && boxed.fromText());
         Map<Integer, UnfitException> unfit = new LinkedHashMap<>();
         Vector[] columns = to.columns().stream()
                 .map(column -> Vector.empty(column.type(), chunk.size()))

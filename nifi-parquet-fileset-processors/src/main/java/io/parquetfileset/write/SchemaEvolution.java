@@ -18,11 +18,29 @@ import org.jspecify.annotations.Nullable;
 
 /** How a target's schema grows with its input. A type that the target already has never changes. */
 final class SchemaEvolution {
-    private SchemaEvolution() {}
+    private final WriteSettings.NewColumns policy;
+    private final boolean keepsUntyped;
+
+    /** Without {@code keepsUntyped}, the parts of a column that have held only nulls wait for a value. */
+    SchemaEvolution(WriteSettings.NewColumns policy, boolean keepsUntyped) {
+        this.policy = policy;
+        this.keepsUntyped = keepsUntyped;
+    }
+
+    /** Fails for rows that cannot be meant for this target, such as CSV whose first row was taken for its header. */
+    static void requireRelated(StructType target, StructType incoming) {
+        Names names = new Names(target);
+        if (target.size() > 0 && incoming.names().stream().allMatch(name -> names.find(name) < 0)) {
+            throw new FileSetException(
+                    "The FlowFile shares no column with the target: it has %s, and the target %s. Check that it has a header and belongs here."
+                            .formatted(
+                                    incoming.names().stream().limit(10).toList(),
+                                    target.names().stream().limit(10).toList()));
+        }
+    }
 
     /** {@code current} is {@code fixed} plus what this commit has added, which may still widen. */
-    static StructType extend(
-            StructType fixed, StructType current, StructType incoming, WriteSettings.NewColumns policy, String path) {
+    StructType extend(StructType fixed, StructType current, StructType incoming, String path) {
         List<Column> columns = new ArrayList<>(current.columns());
         Names known = new Names(current);
         Names given = new Names(incoming);
@@ -37,11 +55,10 @@ final class SchemaEvolution {
                                         index < fixed.size() ? fixed.type(index) : ColumnType.NULL,
                                         current.type(index),
                                         column.type(),
-                                        policy,
                                         path + column.name() + ".")));
-            } else if (typed(column.type()) instanceof ColumnType type) {
+            } else if (kept(column.type()) instanceof ColumnType type) {
                 boolean guarded = fixed.size() > 0;
-                if (guarded && policy == WriteSettings.NewColumns.FAIL) {
+                if (guarded && policy == WriteSettings.NewColumns.FAIL && typed(type) != null) {
                     throw new FileSetException(
                             "Column [%s%s] is not in the target's schema. Remove it, or set New Columns to Add or Ignore."
                                     .formatted(path, column.name()));
@@ -54,31 +71,25 @@ final class SchemaEvolution {
         return new StructType(columns);
     }
 
-    private static ColumnType extend(
-            ColumnType fixed, ColumnType current, ColumnType incoming, WriteSettings.NewColumns policy, String path) {
+    private @Nullable ColumnType kept(ColumnType type) {
+        return keepsUntyped ? type : typed(type);
+    }
+
+    private ColumnType extend(ColumnType fixed, ColumnType current, ColumnType incoming, String path) {
         if (current instanceof StructType a && incoming instanceof StructType b) {
-            return extend(fixed instanceof StructType struct ? struct : StructType.EMPTY, a, b, policy, path);
+            return extend(fixed instanceof StructType struct ? struct : StructType.EMPTY, a, b, path);
         }
         if (current instanceof ListType a && incoming instanceof ListType b) {
             return new ListType(extend(
-                    fixed instanceof ListType list ? list.element() : ColumnType.NULL,
-                    a.element(),
-                    b.element(),
-                    policy,
-                    path));
+                    fixed instanceof ListType list ? list.element() : ColumnType.NULL, a.element(), b.element(), path));
         }
         if (current instanceof MapType a && incoming instanceof MapType b) {
             return new MapType(
                     a.key(),
-                    extend(
-                            fixed instanceof MapType map ? map.value() : ColumnType.NULL,
-                            a.value(),
-                            b.value(),
-                            policy,
-                            path));
+                    extend(fixed instanceof MapType map ? map.value() : ColumnType.NULL, a.value(), b.value(), path));
         }
         ColumnType common = fixed instanceof NullType
-                ? Widening.common(current, requireNonNullElse(typed(incoming), ColumnType.NULL))
+                ? Widening.common(current, requireNonNullElse(kept(incoming), ColumnType.NULL))
                 : null;
         return common == null ? current : common;
     }

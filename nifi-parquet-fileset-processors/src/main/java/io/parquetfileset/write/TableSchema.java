@@ -28,7 +28,7 @@ public final class TableSchema implements TargetSchema {
     }
 
     @Override
-    public boolean extend(StructType schema) throws IOException {
+    public boolean extend(StructType schema, boolean dependsOnZone) throws IOException {
         if (schema.equals(table.schema())) {
             return true;
         }
@@ -54,7 +54,7 @@ public final class TableSchema implements TargetSchema {
     }
 
     @Override
-    public void admit(List<String> folders) throws IOException {
+    public void admit(List<String> folders, boolean dependsOnZone) throws IOException {
         catalog.requireRegistrable(table, folders);
     }
 

@@ -10,10 +10,10 @@ public interface TargetSchema {
     StructType load() throws IOException;
 
     /** Records a schema that extends the last one loaded. False if another writer changed it first. */
-    boolean extend(StructType schema) throws IOException;
+    boolean extend(StructType schema, boolean dependsOnZone) throws IOException;
 
     /** Before a commit: fails if rows must not be put in these folders. */
-    default void admit(List<String> folders) throws IOException {}
+    void admit(List<String> folders, boolean dependsOnZone) throws IOException;
 
     /** After a commit, and again when it is retried: makes the folders known. */
     default void announce(List<String> folders) throws IOException {}

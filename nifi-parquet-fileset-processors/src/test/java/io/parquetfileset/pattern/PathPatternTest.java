@@ -56,7 +56,7 @@ class PathPatternTest {
             boolean expected = Stream.iterate(Path.of(path), Objects::nonNull, Path::getParent)
                     .anyMatch(jdk::matches);
             if (!glob.matches(".*(\\*\\*/|/\\*\\*).*")) {
-                assertThat(PathPattern.parse(glob).match(path) != null)
+                assertThat(PathPattern.parse(glob).match(path, PathFacts.NONE) != null)
                         .as("%s on %s", glob, path)
                         .isEqualTo(expected);
             }
@@ -79,7 +79,8 @@ class PathPatternTest {
                 "*/data.parquet | x/data~0123456789abcdef-3.parquet | true"
             })
     void matches(String pattern, String path, boolean expected) {
-        assertThat(PathPattern.parse(pattern).match(path) != null).isEqualTo(expected);
+        assertThat(PathPattern.parse(pattern).match(path, PathFacts.NONE) != null)
+                .isEqualTo(expected);
     }
 
     @Test
@@ -90,11 +91,11 @@ class PathPatternTest {
                     random, 9, "{", "}", "[", "]", ",", "*", "\\", "-", "!", ":", "a", "yyyy", "int", "bucket(", "0)",
                     "'", "😀");
             try {
-                PathPattern.parse(text).match("a/2024");
+                PathPattern.parse(text).match("a/2024", PathFacts.NONE);
             } catch (FileSetException e) {
                 assertThat(e).hasMessageContaining("malformed");
             }
-            assertThat(PathPattern.parse(PathPattern.quote(text)).match(text))
+            assertThat(PathPattern.parse(PathPattern.quote(text)).match(text, PathFacts.NONE))
                     .as(text)
                     .isNotNull();
         }
@@ -102,7 +103,7 @@ class PathPatternTest {
 
     @Test
     void manyStarsDoNotTakeForEver() {
-        assertThat(PathPattern.parse("*a".repeat(40) + "b").match("a".repeat(250)))
+        assertThat(PathPattern.parse("*a".repeat(40) + "b").match("a".repeat(250), PathFacts.NONE))
                 .isNull();
     }
 
@@ -112,7 +113,7 @@ class PathPatternTest {
         StructType schema =
                 new StructType(List.of(new Column("a", ColumnType.STRING), new Column("b", ColumnType.STRING)));
         for (String pattern : List.of("a={a}/b={b}", "{a}/{b}", "{a}-{b}", "x_{a}_{b}.y")) {
-            PathRenderer renderer = PathTemplate.parse(pattern, "").bind(schema, ZoneOffset.UTC);
+            PathRenderer renderer = PathTemplate.parse(pattern, "").bind(schema, ZoneOffset.UTC, true);
             for (int i = 0; i < 5000; i++) {
                 List<String> values = Stream.generate(() -> random.nextInt(20) == 0
                                 ? null
@@ -150,7 +151,7 @@ class PathPatternTest {
                 assertThat(folder.split("/", -1))
                         .hasSameSizeAs(pattern.split("/", -1))
                         .noneMatch(name -> name.isEmpty() || FileNames.hidden(name));
-                assertThat(PathPattern.parse(pattern).match(folder + "/f").values().stream()
+                assertThat(PathPattern.parse(pattern).match(folder + "/f", PathFacts.NONE).values().stream()
                                 .map(PathFacts.Value::text)
                                 .toList())
                         .as(folder)

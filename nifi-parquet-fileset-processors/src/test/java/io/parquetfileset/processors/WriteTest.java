@@ -205,7 +205,9 @@ class WriteTest {
         }
         assertThat(Duck.query("SELECT id FROM '" + folder + "/*/*.parquet'"))
                 .isEqualTo(Duck.query("SELECT id FROM '" + source + "' ORDER BY n DESC NULLS LAST, text"));
-        assertThat(Flow.parquetWriter(folder, "Sort By", "txet").run(source).error())
+        assertThat(Flow.parquetWriter(folder, "Partition By", "k", "Sort By", "txet")
+                        .run(source)
+                        .error())
                 .contains("[txet] in Sort By", "text");
     }
 
@@ -288,7 +290,7 @@ class WriteTest {
                             .run(flowFiles)
                             .errors())
                     .hasSize(80)
-                    .allMatch(error -> error.contains("Spill Directory"));
+                    .allMatch(error -> error.contains("Spill Directory") && error.contains(scratch + "/file"));
         }
         assertThat(Flow.files(folder)).isEmpty();
     }

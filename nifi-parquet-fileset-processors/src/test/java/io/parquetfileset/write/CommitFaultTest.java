@@ -67,7 +67,7 @@ class CommitFaultTest {
         @Override
         public Input.Reader open() {
             Deque<Input.Chunk> chunks = new ArrayDeque<>(List.of(new Input.Boxed(
-                    SCHEMA, List.of(() -> new Object[] {k, v}, () -> new Object[] {k + 1, v}))));
+                    SCHEMA, List.of(() -> new Object[] {k, v}, () -> new Object[] {k + 1, v}), false)));
             return new Input.Reader() {
                 @Override
                 public Input.Chunk next() {
@@ -100,7 +100,11 @@ class CommitFaultTest {
                 1,
                 root);
         return new PartitionedWrite(
-                        storage, ledger, new FolderSchema(storage, 1, StopSignal.NEVER), settings, StopSignal.NEVER)
+                        storage,
+                        ledger,
+                        new FolderSchema(storage, new DataProbe(storage), settings, StopSignal.NEVER),
+                        settings,
+                        StopSignal.NEVER)
                 .write(List.of(inputs))
                 .outcomes();
     }

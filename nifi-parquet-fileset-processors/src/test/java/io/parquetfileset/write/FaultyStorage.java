@@ -61,6 +61,16 @@ final class FaultyStorage implements Storage {
     }
 
     @Override
+    public Storage parent() {
+        return real.parent();
+    }
+
+    @Override
+    public Storage resolved(String path) throws IOException {
+        return real.resolved(path);
+    }
+
+    @Override
     public boolean remote() {
         return false;
     }

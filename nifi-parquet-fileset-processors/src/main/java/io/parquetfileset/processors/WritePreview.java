@@ -1,0 +1,67 @@
+package io.parquetfileset.processors;
+
+import io.parquetfileset.pattern.PathTemplate;
+import io.parquetfileset.schema.ColumnType.StructType;
+import io.parquetfileset.schema.Names;
+import io.parquetfileset.storage.StopSignal;
+import io.parquetfileset.storage.Storage;
+import io.parquetfileset.write.DataProbe;
+import io.parquetfileset.write.TargetSchema;
+import io.parquetfileset.write.WriteProbe;
+import io.parquetfileset.write.WriteSettings;
+import java.io.IOException;
+import java.util.List;
+import java.util.function.BiConsumer;
+import java.util.stream.Stream;
+import org.apache.nifi.logging.ComponentLog;
+
+/** What Verify shows of the writer: all that a run would say before it has seen a row. */
+final class WritePreview {
+    private WritePreview() {}
+
+    static void run(Settings settings, ComponentLog log, BiConsumer<String, String> report) throws IOException {
+        WriteTarget target = WriteTarget.of(
+                settings, PathTemplate.parse(settings.text(LoadProperties.PARTITION_BY), ""), StopSignal.NEVER);
+        Storage storage = target.storage();
+        report.accept(
+                "Find files",
+                "[%s] %s"
+                        .formatted(
+                                storage.describe(""),
+                                storage.stat("") != null ? "exists." : "does not exist yet, and will be created."));
+        WriteSettings write = LoadProperties.writeSettings(settings, target.template(), null);
+        TargetSchema stored = target.schema(new DataProbe(storage), write, StopSignal.NEVER);
+        StructType schema = stored.load();
+        List<String> declared = settings.text(LoadProperties.INPUT_FORMAT).equals(LoadProperties.RECORDS)
+                ? new RecordSource(settings, log, StopSignal.NEVER).declaredColumns(settings.attributes())
+                : List.of();
+        if (!declared.isEmpty()) {
+            Names given = new Names(declared);
+            target.template().columns().forEach(name -> given.require(name, "Partition By"));
+        }
+        // A folder that another tool wrote has its partition columns only in its paths.
+        List<String> known = Stream.of(
+                        schema.names(), declared, target.template().keys())
+                .flatMap(List::stream)
+                .distinct()
+                .toList();
+        if (schema.size() + declared.size() > 0) {
+            Names names = new Names(known);
+            target.template().columns().forEach(name -> names.require(name, "Partition By"));
+            write.options().requireColumns(names);
+        }
+        Names typed = new Names(schema);
+        if (target.template().columns().stream().allMatch(name -> typed.find(name) >= 0)) {
+            stored.admit(
+                    List.of(),
+                    target.template().bind(schema, write.zone(), true).dependsOnZone());
+        }
+        report.accept(
+                "Read schema",
+                schema.size() > 0
+                        ? "Rows will be fitted to " + Preview.describe(schema)
+                        : "The target has no schema yet; the first rows will give it one."
+                                + (declared.isEmpty() ? " Until then, the names of columns cannot be checked." : ""));
+        report.accept("Write", WriteProbe.run(storage, write.spillDirectory()));
+    }
+}

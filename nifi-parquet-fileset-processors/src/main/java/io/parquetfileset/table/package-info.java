@@ -1,0 +1,2 @@
+/** What a folder holds, and how it changes. */
+package io.parquetfileset.table;
