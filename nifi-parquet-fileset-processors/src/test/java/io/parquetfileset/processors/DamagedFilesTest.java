@@ -54,7 +54,7 @@ class DamagedFilesTest {
                         .withPageWriteChecksumEnabled(seed % 4 == 0)
                         .withCompressionCodec(
                                 seed % 3 == 0 ? CompressionCodecName.UNCOMPRESSED : CompressionCodecName.SNAPPY)
-                        .withWriterVersion(ParquetProperties.WriterVersion.values()[seed % 2]));
+                        .withWriterVersion(ParquetProperties.WriterVersion.fromString("v" + (1 + seed % 2))));
         for (int round = 0; round < 16; round++) {
             Path set = Files.createDirectory(folder.resolve("set" + round));
             Path bad = Files.copy(good, set.resolve("bad.parquet"));

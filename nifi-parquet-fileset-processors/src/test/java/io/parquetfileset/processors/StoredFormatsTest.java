@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.parquetfileset.testing.Duck;
 import io.parquetfileset.testing.Flow;
+import io.parquetfileset.testing.Inputs;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
@@ -112,6 +113,28 @@ class StoredFormatsTest {
                                                 .array())),
                         Scope.CLUSTER);
         assertThat(flow.tick().lines()).containsExactly(json("{'v':2}"));
+    }
+
+    @Test
+    void aFolderOfVersion1TakesNewRowsAndCompaction() throws IOException {
+        Inputs.copy("version-1", folder);
+        String layout = "city={city}/day={ts:yyyy-MM-dd}";
+        Flow.writer(folder, "Partition By", layout, "Time Zone", "Europe/Berlin")
+                .run(json("{'city':'Rome','ts':'2024-01-02T11:00:00Z','v':'4'}"))
+                .succeeded();
+        new Flow(CompactParquetFileSet.class, folder)
+                .run()
+                .one("success")
+                .assertAttributeEquals("fileset.files.read", "3");
+        assertThat(Flow.read(folder, "Columns", "city,day,v,note", "Output Format", "CSV"))
+                .containsExactlyInAnyOrder(
+                        "city,day,v,note",
+                        "Rome,2024-01-02,1,",
+                        "Rome,2024-01-02,2,x",
+                        "Oslo,2024-01-02,3,",
+                        "Rome,2024-01-02,4,");
+        assertThat(Flow.read(folder, "File Filter", layout, "Row Filter", "ts < '2024-01-02'", "Columns", "v"))
+                .containsExactly(json("{'v':1}"));
     }
 
     private static long murmur(String text) {

@@ -2,6 +2,7 @@ package io.parquetfileset.testing;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.parquetfileset.processors.ReadParquetFileSet;
@@ -16,13 +17,16 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.stream.Stream;
+import org.apache.nifi.components.ConfigVerificationResult;
 import org.apache.nifi.components.ValidationResult;
 import org.apache.nifi.controller.ControllerService;
+import org.apache.nifi.controller.VerifiableControllerService;
 import org.apache.nifi.json.JsonTreeReader;
 import org.apache.nifi.processor.Processor;
 import org.apache.nifi.processor.VerifiableProcessor;
 import org.apache.nifi.reporting.InitializationException;
 import org.apache.nifi.util.MockComponentLog;
+import org.apache.nifi.util.MockConfigurationContext;
 import org.apache.nifi.util.MockFlowFile;
 import org.apache.nifi.util.MockProcessContext;
 import org.apache.nifi.util.TestRunner;
@@ -215,6 +219,25 @@ public final class Flow {
                 .verify(runner.getProcessContext(), runner.getLogger(), Map.of()).stream()
                         .map(result -> result.getOutcome() + " " + result.getExplanation())
                         .toList();
+    }
+
+    /** The outcome and explanation of the last step of Verify on a service. */
+    public static String verify(ControllerService service, Map<String, String> properties) {
+        TestRunner runner = reader("unused").service("Catalog", service, properties).runner;
+        ConfigVerificationResult result = ((VerifiableControllerService) service)
+                .verify(
+                        new MockConfigurationContext(
+                                service,
+                                properties.entrySet().stream()
+                                        .collect(toMap(
+                                                each -> service.getPropertyDescriptor(each.getKey()),
+                                                Map.Entry::getValue)),
+                                null,
+                                null),
+                        runner.getLogger(),
+                        Map.of())
+                .getLast();
+        return result.getOutcome() + " " + result.getExplanation();
     }
 
     /** JSON written with single quotes, to spare the tests their escapes. */

@@ -108,6 +108,8 @@ class ObjectStoresIT {
 
     @Test
     void s3TakesAFewListingsAndOneGetForEachSelectedFile() {
+        // The folders above are looked at once a minute.
+        withS3(Flow.reader("s3://bucket/set", "Row Filter", "k = 1")).run();
         s3.requests();
         assertThat(withS3(Flow.reader("s3://bucket/set", "Row Filter", "k BETWEEN 100 AND 149"))
                         .run()
@@ -121,6 +123,8 @@ class ObjectStoresIT {
 
     @Test
     void azureTakesAFewListingsAndOneGetForEachSelectedFile() {
+        withKey(Flow.reader("abfs://" + azure + "/set", "Row Filter", "k = 1"), Servers.AZURE_KEY)
+                .run();
         azurite.requests();
         assertThat(withKey(
                                 Flow.reader("abfs://" + azure + "/set", "Row Filter", "k BETWEEN 10 AND 24"),
@@ -204,6 +208,30 @@ class ObjectStoresIT {
         assertThat(standIns.requests())
                 .anyMatch(request -> request.matches(".*AssumeRole.*ExternalId=outside.*Credential=machine/.*"))
                 .anyMatch(request -> request.matches(".*list-type.*Credential=assumed/.*"));
+    }
+
+    @Test
+    void aScheduledRunWaitsWhileTheStoreIsDownAndMarksNothing() {
+        Flow flow = withS3(Flow.reader("s3://bucket/set", "Row Filter", "k < 6"));
+        s3.refuse(request -> request.contains(".parquet"));
+        try {
+            assertThat(flow.tick().succeeded().lines()).isEmpty();
+        } finally {
+            s3.refuse(request -> false);
+        }
+        assertThat(flow.logged()).contains("the run waits");
+        assertThat(flow.tick().succeeded().lines()).hasSize(6);
+    }
+
+    @Test
+    void verifyOnCredentialsLogsIn() {
+        Map<String, String> properties = new HashMap<>(Servers.s3Credentials(s3.port()));
+        assertThat(Flow.verify(new S3StorageCredentials(), properties)).startsWith("SUCCESSFUL");
+        properties.put("Secret Access Key", "V3JvbmdTZWNyZXQx");
+        assertThat(Flow.verify(new S3StorageCredentials(), properties))
+                .startsWith("FAILED")
+                .contains("SignatureDoesNotMatch")
+                .doesNotContain("V3JvbmdTZWNyZXQx");
     }
 
     @Test

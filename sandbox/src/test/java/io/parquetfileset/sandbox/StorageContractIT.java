@@ -189,7 +189,7 @@ class StorageContractIT {
 
     @Test
     void awkwardNamesComeBackAndOverwriteReplacesOnePartition() {
-        List<String> rows = Stream.of("a b", "a+b", "100%", "größe", "x/y:z", "q?#&=", "*[1]")
+        List<String> rows = Stream.of("a b", "a+b", "100%", "größe", "x/y:z", "q?#&=", "*[1]", "Acme Inc.")
                 .map(key -> json("{'v':1,'k':'" + key + "'}"))
                 .toList();
         connected(Flow.writer(directory, "Partition By", "k", "File", "data.parquet"))
@@ -210,6 +210,18 @@ class StorageContractIT {
                 .succeeded();
         assertThat(read("Row Filter", "k LIKE 'a%'"))
                 .containsExactlyInAnyOrder(json("{'v':2,'k':'a+b'}"), rows.getFirst());
+    }
+
+    @Test
+    void aPartitionOfADeltaTableIsRefusedAndVerifyLeavesNothing() throws IOException {
+        assertThat(connected(Flow.writer(directory + "/plain")).verify())
+                .hasSize(3)
+                .allMatch(step -> step.startsWith("SUCCESSFUL"));
+        assertThat(storage.listIfPresent("plain")).isEmpty();
+        storage.writeText("delta/_delta_log/0.json", "{}");
+        storage.writeText("delta/day=1/a.parquet", "PAR1");
+        assertThat(connected(Flow.reader(directory + "/delta/day=1")).run().error())
+                .contains("Delta table");
     }
 
     @Test
