@@ -2,11 +2,11 @@ package io.parquetfileset.format;
 
 import static java.util.Objects.requireNonNull;
 
+import io.parquetfileset.rows.Fitting;
 import io.parquetfileset.schema.FileSetException;
 import java.io.BufferedInputStream;
 import java.io.Closeable;
 import java.io.IOException;
-import java.io.InputStream;
 import java.math.BigInteger;
 import java.time.Duration;
 import java.time.Instant;
@@ -41,8 +41,8 @@ import org.jspecify.annotations.Nullable;
  * come about in that way, the content is read a second time, with a letter after each number so that it stays text.
  */
 final class BareNumbers implements Closeable {
-    private static final char MARK = 'x';
-    private static final Pattern MARKED = Pattern.compile("\\s*\"?(-?\\d+)" + MARK + "\"?\\s*");
+
+    private static final Pattern MARKED = Pattern.compile("\\s*\"?(-?\\d+)" + NumberMarking.MARK + "\"?\\s*");
     private static final long FIRST_DOUBTFUL =
             Instant.parse("1969-01-01T00:00:00Z").toEpochMilli();
     private static final long END_OF_DOUBTFUL =
@@ -91,25 +91,10 @@ final class BareNumbers implements Closeable {
             if (isDoubtful(given.get(field))) {
                 twin = twin != null ? twin : markedRecord(number);
                 restored = new HashMap<>(restored);
-                restored.put(field, restore(given.get(field), twinOf(twin.toMap(), field)));
+                restored.put(field, restore(given.get(field), twin.toMap().get(field)));
             }
         }
         return restored;
-    }
-
-    /** A name may end in a number too. */
-    private static @Nullable Object twinOf(Map<?, ?> twins, Object name) {
-        String withoutMarks = name.toString().replace(String.valueOf(MARK), "");
-        return twins.containsKey(name)
-                ? twins.get(name)
-                : twins.entrySet().stream()
-                        .filter(twin -> twin.getKey()
-                                .toString()
-                                .replace(String.valueOf(MARK), "")
-                                .equals(withoutMarks))
-                        .findFirst()
-                        .map(Map.Entry::getValue)
-                        .orElse(null);
     }
 
     @SuppressWarnings("JavaUtilDate") // NiFi's readers make them.
@@ -142,7 +127,11 @@ final class BareNumbers implements Closeable {
                         .mapToObj(i -> restore(items[i], others[i]))
                         .toArray();
             case java.util.Date date when twin instanceof String text -> numberOr(date, text);
-            default -> value;
+            case java.util.Date date when twin instanceof java.util.Date -> numberOr(date, "");
+            default ->
+                new Fitting.Damaged(
+                        value,
+                        "may have been made from a bare number; declare the field as a string in the reader's schema");
         };
     }
 
@@ -164,14 +153,14 @@ final class BareNumbers implements Closeable {
 
     private Map<String, @Nullable Object> restoreAll(Map<?, ?> values, Map<?, ?> twins) {
         Map<String, @Nullable Object> restored = new LinkedHashMap<>();
-        values.forEach((name, value) -> restored.put(name.toString(), restore(value, twinOf(twins, name))));
+        values.forEach((name, value) -> restored.put(name.toString(), restore(value, twins.get(name))));
         return restored;
     }
 
     private Record markedRecord(long number) throws IOException {
         try {
             if (marked == null) {
-                marked = source.open(content -> new BufferedInputStream(new Marking(content)));
+                marked = source.open(content -> new BufferedInputStream(new NumberMarking(content, json)));
             }
             Record record = null;
             for (; recordsRead < number; recordsRead++) {
@@ -191,50 +180,6 @@ final class BareNumbers implements Closeable {
     public void close() throws IOException {
         if (marked != null) {
             marked.close();
-        }
-    }
-
-    /** Puts the mark after each run of digits that is no part of a word; in JSON, only where a string ends. */
-    private final class Marking extends InputStream {
-        private static final int NOTHING = -2;
-
-        private final InputStream content;
-        private int held = NOTHING;
-        private boolean inWord;
-        private boolean inNumber;
-
-        Marking(InputStream content) {
-            this.content = content;
-        }
-
-        @Override
-        public int read() throws IOException {
-            int next = held == NOTHING ? content.read() : held;
-            held = NOTHING;
-            boolean digit = next >= '0' && next <= '9';
-            boolean letter = Character.isLetter(next) || next == '_';
-            if (inNumber && !digit && (json ? next == '"' : !letter)) {
-                inNumber = false;
-                held = next;
-                return MARK;
-            }
-            inWord = letter || (inWord && digit);
-            inNumber = digit && (json || !inWord);
-            return next;
-        }
-
-        @Override
-        public int read(byte[] into, int offset, int length) throws IOException {
-            int count = 0;
-            for (int next = length == 0 ? -1 : read(); next >= 0; next = count < length ? read() : -1) {
-                into[offset + count++] = (byte) next;
-            }
-            return count == 0 && length > 0 ? -1 : count;
-        }
-
-        @Override
-        public void close() throws IOException {
-            content.close();
         }
     }
 }

@@ -1,5 +1,7 @@
 package io.parquetfileset.pattern;
 
+import static java.util.stream.Collectors.toSet;
+
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -141,6 +143,14 @@ public final class PathPattern {
                 }
             }
             return null;
+        }
+
+        /** Equal for two folders below which the same paths match. */
+        public Object remainder() {
+            return ways.stream()
+                    .map(way ->
+                            way.segments().subList(way.next(), way.segments().size()))
+                    .collect(toSet());
         }
 
         /** What may be true of the files below, one entry for each way in which they could match. Empty if none can. */

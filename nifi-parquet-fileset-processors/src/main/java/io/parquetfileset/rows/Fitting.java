@@ -75,10 +75,8 @@ public final class Fitting {
         if (value instanceof Damaged damaged) {
             throw new UnfitException("value [%s] %s".formatted(damaged, damaged.reason()));
         }
-        if (value instanceof Double number
-                && !(type instanceof FloatType)
-                && (doublesFromText || !(type instanceof TextType))) {
-            ScalarFitting.requireUnrounded(number);
+        if (type instanceof TextType ? doublesFromText : value instanceof Double && !(type instanceof FloatType)) {
+            requireUnrounded(value);
         }
         try {
             switch (vector.values()) {
@@ -91,6 +89,15 @@ public final class Fitting {
             throw UnfitException.of(value, type);
         }
         vector.addRow();
+    }
+
+    private static void requireUnrounded(@Nullable Object value) {
+        switch (value) {
+            case Double number -> ScalarFitting.requireUnrounded(number);
+            case List<?> items -> items.forEach(Fitting::requireUnrounded);
+            case Map<?, ?> fields -> fields.values().forEach(Fitting::requireUnrounded);
+            case null, default -> {}
+        }
     }
 
     private void addStruct(StructType type, Structs structs, Object value) {

@@ -4,16 +4,24 @@ import io.parquetfileset.pattern.PathFacts;
 import io.parquetfileset.storage.Entry;
 import io.parquetfileset.storage.FileSource;
 import java.util.Comparator;
+import org.jspecify.annotations.Nullable;
 
-/** A selected file, and what its path says. */
-public record DataFile(FileSource source, Entry entry, PathFacts facts) {
+/** A selected file, and what its path says. {@code real} is where it lies, if a link led to it. */
+public record DataFile(
+        FileSource source,
+        Entry entry,
+        PathFacts facts,
+        @Nullable String real) {
+    public DataFile(FileSource source, Entry entry, PathFacts facts) {
+        this(source, entry, facts, null);
+    }
     /** By {@link #uri}. */
     public static final Comparator<DataFile> ORDER = (a, b) -> a.source.equals(b.source)
             ? a.entry.path().compareTo(b.entry.path())
             : a.uri().compareTo(b.uri());
 
     public DataFile with(Entry other) {
-        return new DataFile(source, other, facts);
+        return new DataFile(source, other, facts, real);
     }
 
     public String uri() {

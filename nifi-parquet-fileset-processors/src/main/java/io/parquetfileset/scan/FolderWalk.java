@@ -132,7 +132,7 @@ final class FolderWalk {
         for (Folder folder : requireNonNull(byLink.get(true)).stream()
                 .sorted(Comparator.comparing(Folder::path))
                 .toList()) {
-            if (links.enter(folder.storage(), folder.path(), requireNonNull(folder.real()))) {
+            if (links.enter(folder.storage(), folder.path(), requireNonNull(folder.real()), folder.position())) {
                 admitted.add(folder);
             }
         }

@@ -2,6 +2,7 @@ package io.parquetfileset.scan;
 
 import static java.util.Objects.requireNonNull;
 
+import io.parquetfileset.pattern.PathPattern;
 import io.parquetfileset.storage.Entry;
 import io.parquetfileset.storage.FileSource;
 import io.parquetfileset.storage.Storage;
@@ -18,10 +19,9 @@ import org.jspecify.annotations.Nullable;
 final class Links {
     private record Place(FileSource root, String real) {}
 
-    private final Set<Place> entered = ConcurrentHashMap.newKeySet();
+    private final Set<List<Object>> entered = ConcurrentHashMap.newKeySet();
 
-    /** Where the files that were reached through a link really are, by the location at which they were found. */
-    private final Map<String, String> targets = new ConcurrentHashMap<>();
+    private volatile boolean anyFound;
 
     /** The real places of files that a link of their own points to. */
     private final Set<String> pointedTo = ConcurrentHashMap.newKeySet();
@@ -36,12 +36,12 @@ final class Links {
         return target.describe("");
     }
 
-    /** False for a link that leads back up, or to a folder that another link has led to. */
-    boolean enter(Storage root, String path, String real) throws IOException {
+    /** False for a link that leads back up, or to a folder that another link has led to with the same files to match. */
+    boolean enter(Storage root, String path, String real, PathPattern.Position position) throws IOException {
         Storage target = root.resolved(path);
         boolean leadsUp = target.pathOf(root.resolved("").describe("")) != null
                 || target.pathOf(root.resolved(Entry.parentOf(path)).describe("")) != null;
-        return !leadsUp && entered.add(new Place(root, real));
+        return !leadsUp && entered.add(List.of(root, real, position.remainder()));
     }
 
     /** The file, marked as linked if a link led to it. */
@@ -49,23 +49,23 @@ final class Links {
         if (real == null) {
             return file;
         }
-        targets.put(file.uri(), real);
+        anyFound = true;
         if (file.entry().linked()) {
             pointedTo.add(real);
         }
-        return file.with(file.entry().asLinked());
+        return new DataFile(file.source(), file.entry().asLinked(), file.facts(), real);
     }
 
     /** In order, and each under its own name where that is among them, else under the first. */
     List<DataFile> eachOnce(List<DataFile> files) throws IOException {
         files.sort(DataFile.ORDER);
-        if (targets.isEmpty()) {
+        if (!anyFound) {
             return files;
         }
         Map<FileSource, Storage> realRoots = new HashMap<>();
         Map<Place, DataFile> byPlace = new HashMap<>();
         for (DataFile file : files) {
-            if (targets.get(file.uri()) instanceof String real) {
+            if (file.real() instanceof String real) {
                 byPlace.putIfAbsent(new Place(file.source(), real), file);
                 continue;
             }

@@ -1,6 +1,7 @@
 package io.parquetfileset.scan;
 
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.groupingBy;
 
 import io.parquetfileset.filter.PathPruner;
 import io.parquetfileset.filter.RowFilter;
@@ -8,6 +9,7 @@ import io.parquetfileset.pattern.PathFacts;
 import io.parquetfileset.schema.ColumnType;
 import io.parquetfileset.schema.ColumnType.NullType;
 import io.parquetfileset.schema.ColumnType.StructType;
+import io.parquetfileset.storage.Entry;
 import io.parquetfileset.storage.StopSignal;
 import io.parquetfileset.storage.Workers;
 import io.parquetfileset.table.FolderRecord;
@@ -15,9 +17,14 @@ import io.parquetfileset.table.TableFormats;
 import java.io.IOException;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the files of a selection, and leaves out those whose paths show that the filter matches none of their rows. */
@@ -40,7 +47,8 @@ public final class Lister {
                         query,
                         types);
         PathPruner byPath = filter.pruner(types::get, zone);
-        Listing listing = FolderWalk.all(selection, byPath.forFilesWith(column -> null, null), query.threads(), stop);
+        PathPruner lenient = byPath.forFilesWith(column -> null, null);
+        Listing listing = FolderWalk.all(selection, lenient, query.threads(), stop);
         if (filter.keepsAll()) {
             return listing;
         }
@@ -48,27 +56,47 @@ public final class Lister {
             // The types of the other path columns are known now that all names have been seen.
             listing.pathTypes().forEach(types::putIfAbsent);
         }
-        PathPruner informed = informed(byPath, listing, selection, query);
-        return listing.only(file -> informed.mightMatch(file.facts()));
+        Map<String, List<DataFile>> doubtful = listing.files().stream()
+                .filter(file -> !byPath.mightMatch(file.facts()) && lenient.mightMatch(file.facts()))
+                .collect(groupingBy(file -> Entry.parentOf(file.uri())));
+        Set<DataFile> kept = ConcurrentHashMap.newKeySet();
+        Workers.forEach(
+                List.copyOf(doubtful.values()),
+                selection.directory().parallelism(query.threads()),
+                folder -> kept.addAll(storingFinerTimes(folder, byPath, selection, query)));
+        return listing.only(file -> byPath.mightMatch(file.facts()) || kept.contains(file));
     }
 
-    /** Where it matters whether the files store a finer time than their paths give, one of them is asked. */
-    private static PathPruner informed(PathPruner byPath, Listing listing, Selection selection, Query query)
-            throws IOException {
-        PathPruner lenient = byPath.forFilesWith(column -> null, null);
-        DataFile doubtful = listing.files().stream()
-                .filter(file -> !byPath.mightMatch(file.facts()) && lenient.mightMatch(file.facts()))
-                .findFirst()
-                .orElse(null);
-        if (!(inspect(doubtful, query) instanceof Inspected file)) {
-            return lenient;
+    /**
+     * Of files in one folder that match only if they store a finer time than their path gives: those that may. The
+     * oldest and the newest speak for all, since a writer's columns change over time.
+     */
+    private static List<DataFile> storingFinerTimes(
+            List<DataFile> files, PathPruner byPath, Selection selection, Query query) throws IOException {
+        List<DataFile> byAge = files.stream()
+                .sorted(Comparator.comparingLong(file -> file.entry().modified()))
+                .toList();
+        Set<StructType> schemas = new HashSet<>();
+        for (List<DataFile> end : byAge.size() == 1 ? List.of(byAge) : List.of(byAge, byAge.reversed())) {
+            for (DataFile file : end) {
+                if (inspect(file, query) instanceof Inspected inspected) {
+                    schemas.add(inspected.schema());
+                    break;
+                }
+            }
         }
-        Map<String, ColumnType> stored = byName(file.schema());
-        boolean storesPathColumn =
-                file.file().facts().all().stream().anyMatch(fact -> stored.containsKey(fact.column()));
-        return byPath.forFilesWith(
-                column -> stored.getOrDefault(column, ColumnType.NULL),
-                storesPathColumn ? FolderRecord.zoneOf(selection.directory()) : null);
+        List<PathPruner> pruners = new ArrayList<>();
+        for (StructType schema : schemas) {
+            Map<String, ColumnType> stored = byName(schema);
+            if (files.getFirst().facts().all().stream().anyMatch(fact -> stored.containsKey(fact.column()))) {
+                pruners.add(byPath.forFilesWith(
+                        column -> stored.getOrDefault(column, ColumnType.NULL),
+                        FolderRecord.zoneOf(selection.directory())));
+            }
+        }
+        return files.stream()
+                .filter(file -> pruners.stream().anyMatch(pruner -> pruner.mightMatch(file.facts())))
+                .toList();
     }
 
     private static Map<String, ColumnType> byName(StructType schema) {

@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.parquetfileset.schema.Column;
 import io.parquetfileset.schema.ColumnType;
+import io.parquetfileset.schema.ColumnType.FloatType;
+import io.parquetfileset.schema.ColumnType.IntType;
 import io.parquetfileset.schema.ColumnType.ListType;
 import io.parquetfileset.schema.ColumnType.MapType;
 import io.parquetfileset.schema.ColumnType.NullType;
@@ -49,12 +51,17 @@ final class StoredColumns {
         List<Column> byDeclaration = declared.schema().columns();
         List<Column> byValues = valued.schema().columns();
         schema = new StructType(IntStream.range(0, byValues.size())
-                .mapToObj(i -> byValues.get(i).type() instanceof NullType
-                                || (lacksAType(byValues.get(i).type())
-                                        && declared.agreesOn(byValues.get(i).name()))
+                .mapToObj(i -> isDeclared(byDeclaration.get(i), byValues.get(i).type())
                         ? byDeclaration.get(i)
                         : byValues.get(i))
                 .toList());
+    }
+
+    /** Declared types stand where they agree, but for pandas' DOUBLE in a column without values, which could round. */
+    private boolean isDeclared(Column column, ColumnType ofValues) {
+        return ofValues instanceof NullType
+                || (declared.agreesOn(column.name())
+                        && !(column.type() instanceof FloatType && ofValues instanceof IntType));
     }
 
     StructType schema() {
@@ -75,15 +82,6 @@ final class StoredColumns {
             case MapType map ->
                 new MapType(untyped(map.key(), withValues, leaf), untyped(map.value(), withValues, leaf));
             default -> withValues.get(leaf.getAndIncrement()) ? type : ColumnType.NULL;
-        };
-    }
-
-    private static boolean lacksAType(ColumnType type) {
-        return switch (type) {
-            case StructType struct -> struct.columns().stream().anyMatch(column -> lacksAType(column.type()));
-            case ListType list -> lacksAType(list.element());
-            case MapType map -> lacksAType(map.entry());
-            default -> type instanceof NullType;
         };
     }
 }

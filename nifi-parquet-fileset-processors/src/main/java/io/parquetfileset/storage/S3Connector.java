@@ -1,5 +1,6 @@
 package io.parquetfileset.storage;
 
+import io.parquetfileset.schema.FileSetException;
 import java.net.URI;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -95,7 +96,11 @@ final class S3Connector implements AutoCloseable {
         } catch (software.amazon.awssdk.services.s3.model.S3Exception e) {
             if (e.awsErrorDetails() == null
                     || !"AccessDenied".equals(e.awsErrorDetails().errorCode())) {
-                throw e;
+                throw new FileSetException(
+                        e.awsErrorDetails() == null
+                                ? "Refused"
+                                : e.awsErrorDetails().errorCode(),
+                        e);
             }
         }
     }

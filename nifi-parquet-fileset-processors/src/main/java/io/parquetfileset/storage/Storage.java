@@ -6,8 +6,10 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.NoSuchFileException;
 import java.util.Collection;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -55,6 +57,20 @@ public interface Storage extends FileSource {
         } catch (NoSuchFileException e) {
             return List.of();
         }
+    }
+
+    /** The names in a folder, which on local disk cost far less than its entries. A missing folder has none. */
+    default List<String> names(String folder) throws IOException {
+        Set<String> names = new LinkedHashSet<>();
+        try {
+            list(folder, name -> {
+                names.add(name);
+                return false;
+            });
+        } catch (NoSuchFileException e) {
+            return List.of();
+        }
+        return List.copyOf(names);
     }
 
     /** Creates a file and its folders. It may be visible while it is written, and is durable only after {@link #force}. */

@@ -59,6 +59,10 @@ public final class TableFormats {
                 looks.add(Map.entry(above, sign));
             }
         }
+        if (folder.remote() && !looks.isEmpty()) {
+            // A store that does not answer fails once, and not for each look in turn.
+            folder.stat("");
+        }
         Workers.forEach(looks, folder.parallelism(1), look -> {
             try {
                 requireAbsent(look.getKey(), "", look.getValue());

@@ -174,6 +174,12 @@ public final class Compaction {
         if (groups.isEmpty()) {
             return Result.NONE;
         }
+        options.requireColumns(new Names(small.stream()
+                .flatMap(file -> Stream.of(file.schema().type(), file.marks().partitionColumns()))
+                .distinct()
+                .flatMap(columns -> columns.names().stream())
+                .distinct()
+                .toList()));
         try (Commit commit = ledger.begin()) {
             Result total = new Result(1, 0, 0, 0, List.of());
             for (MergeGroup group : groups) {
@@ -208,10 +214,6 @@ public final class Compaction {
                 .forEach(member -> partitionColumns.add(
                         member.marks().partitionColumns(), member.file().label()));
         FileLayout layout = new FileLayout(widest.schema(), options);
-        options.requireColumns(
-                new Names(Stream.concat(layout.schema().names().stream(), partitionColumns.schema().names().stream())
-                        .distinct()
-                        .toList()));
 
         // A name that all the files share is kept, since a File Filter may depend on it.
         List<String> names = files.stream()

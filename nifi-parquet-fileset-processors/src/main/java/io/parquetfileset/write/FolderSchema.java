@@ -20,8 +20,10 @@ import io.parquetfileset.table.FolderRecord;
 import io.parquetfileset.table.Summaries;
 import io.parquetfileset.table.TableFormats;
 import java.io.IOException;
+import java.nio.file.AccessDeniedException;
 import java.time.ZoneId;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -60,10 +62,33 @@ public final class FolderSchema implements TargetSchema {
         binding = latest == null || empty ? null : latest.record();
         recorded = binding != null;
         if (empty) {
+            requireKeyOfSiblings();
             return inherited();
         }
         requireLayout(binding == null ? null : binding.keys());
         return binding != null ? binding.schema() : ofFiles();
+    }
+
+    /** A new Directory that is itself a partition folder must be one more of those beside it. */
+    private void requireKeyOfSiblings() throws IOException {
+        Storage own = storage.resolved("");
+        if (PathText.keyOf(Entry.nameOf(own.describe(""))) instanceof String key
+                && own.parent() instanceof Storage parent) {
+            List<String> keys;
+            try {
+                keys = parent.names("").stream()
+                        .filter(name -> !name.equals(Entry.nameOf(own.describe(""))))
+                        .map(PathText::keyOf)
+                        .filter(Objects::nonNull)
+                        .distinct()
+                        .toList();
+            } catch (AccessDeniedException closedToUs) {
+                return;
+            }
+            if (!keys.isEmpty() && !keys.contains(key) && new DataProbe(parent).hasData(stop)) {
+                throw otherLayout(parent, keys, List.of(key));
+            }
+        }
     }
 
     private StructType inherited() throws IOException {

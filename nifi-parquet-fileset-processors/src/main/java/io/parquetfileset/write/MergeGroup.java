@@ -35,9 +35,19 @@ final class MergeGroup {
             Map<String, String> entries) {}
 
     /** The little that is kept of a file's footer. */
-    record Member(DataFile file, FileSchema schema, Footer.Marks marks, Map<String, String> entries) {
+    record Member(DataFile file, FileSchema schema, Footer.Marks marks, Map<String, String> entries, long rows) {
         Member(DataFile file, Footer footer) {
-            this(file, footer.storedSchema(), footer.marks(), footer.otherEntries());
+            this(file, footer.storedSchema(), footer.marks(), footer.otherEntries(), footer.rows());
+        }
+
+        /** False where an entry is not text, or makes something of this very file's dictionaries or row numbers. */
+        private boolean entriesOutlastAMerge() {
+            return entries.entrySet().stream()
+                            .noneMatch(entry -> entry.toString().indexOf('\uFFFD') >= 0)
+                    && !(entries.get(ARROW) instanceof String schema && ArrowSchemas.hasDictionary(schema))
+                    && !comparable(entries)
+                            .getOrDefault(PANDAS, "")
+                            .matches("(?s).*(\"kind\": \"range\"|\"categorical\").*");
         }
 
         private Kind kind() {
@@ -65,7 +75,7 @@ final class MergeGroup {
     /** The groups that have more than one file. */
     static List<MergeGroup> of(List<Member> files) {
         Map<Kind, List<MergeGroup>> byKind = new LinkedHashMap<>();
-        for (Member file : files) {
+        for (Member file : files.stream().filter(Member::entriesOutlastAMerge).toList()) {
             List<MergeGroup> alike = byKind.computeIfAbsent(file.kind(), unused -> new ArrayList<>());
             if (alike.stream().noneMatch(group -> group.take(file))) {
                 alike.add(new MergeGroup(file));
@@ -73,7 +83,9 @@ final class MergeGroup {
         }
         return byKind.values().stream()
                 .flatMap(List::stream)
-                .filter(group -> group.members.size() > 1)
+                // Files without rows would leave no file, and so no schema.
+                .filter(group ->
+                        group.members.size() > 1 && group.members.stream().anyMatch(file -> file.rows() > 0))
                 .toList();
     }
 

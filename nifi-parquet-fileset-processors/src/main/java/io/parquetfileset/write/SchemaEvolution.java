@@ -30,7 +30,9 @@ final class SchemaEvolution {
     /** Fails for rows that cannot be meant for this target, such as CSV whose first row was taken for its header. */
     static void requireRelated(StructType target, StructType incoming) {
         Names names = new Names(target);
-        if (target.size() > 0 && incoming.names().stream().allMatch(name -> names.find(name) < 0)) {
+        if (target.size() > 0
+                && incoming.size() > 0
+                && incoming.names().stream().allMatch(name -> names.find(name) < 0)) {
             throw new FileSetException(
                     "The FlowFile shares no column with the target: it has %s, and the target %s. Check that it has a header and belongs here."
                             .formatted(

@@ -120,6 +120,14 @@ class CompactionTest {
     }
 
     @Test
+    void pandasFilesMergeWhateverTheirLengthUnlessTheyHaveCategories() throws IOException {
+        Inputs.copy("pandas-lengths", folder.resolve("a"));
+        Inputs.copy("arrow-categories", folder.resolve("b"));
+        compact().one("success").assertAttributeEquals("fileset.files.read", "2");
+        assertThat(Flow.files(folder.resolve("b"))).hasSize(2);
+    }
+
+    @Test
     void filesThatDisagreeStayApart() throws IOException {
         List<String> kinds =
                 List.of("FIELD_IDS {v: 1}", "FIELD_IDS {v: 2}", "KV_METADATA {unit: 'm'}", "KV_METADATA {unit: 'ft'}");

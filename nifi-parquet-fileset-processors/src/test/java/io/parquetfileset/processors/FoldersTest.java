@@ -87,6 +87,7 @@ class FoldersTest {
         compact(set).one("success").assertAttributeEquals("fileset.files.read", "2");
         assertThat(Flow.read(set)).containsExactlyInAnyOrderElementsOf(rows);
         assertThat(Flow.read(set, "File Filter", "latest/*")).hasSize(3);
+        assertThat(Flow.read(set, "File Filter", "**/y/*.parquet")).hasSize(2);
         assertThat(Flow.files(folder.resolve("outside"))).containsExactly("d.parquet", "e.parquet");
     }
 
@@ -177,6 +178,8 @@ class FoldersTest {
                         .run(row)
                         .error())
                 .contains("[month]", "[month, quantity]");
+        assertThat(Flow.writer(folder.resolve("theirs/quantity=2")).run(row).error())
+                .contains("[month]", "[quantity]");
         Flow.writer(folder.resolve("ours/month=2")).run(json("{'v':'4'}")).succeeded();
         assertThat(Flow.read(folder.resolve("ours"), "Row Filter", "month = 2"))
                 .containsExactly(json("{'quantity':null,'v':4,'month':2}"));

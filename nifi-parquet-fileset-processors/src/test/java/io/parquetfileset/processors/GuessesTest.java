@@ -9,6 +9,7 @@ import io.parquetfileset.testing.Flow;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.nifi.controller.ControllerService;
 import org.apache.nifi.csv.CSVReader;
@@ -99,13 +100,34 @@ class GuessesTest {
     }
 
     @Test
+    void namesWithDigitsAndUtf16DoNotHideABareNumber() {
+        declared(
+                        new JsonTreeReader(),
+                        DATED,
+                        "Date Format",
+                        "yyyy-MM-dd",
+                        "starting-field-strategy",
+                        "NESTED_FIELD",
+                        "starting-field-name",
+                        "2")
+                .run(json("{'2' : [{'v':1,'d1':'1975-05-05'}]}"))
+                .succeeded();
+        declared(new CSVReader(), DATED, "csvutils-character-set", "UTF-16LE")
+                .run("2,20270102\n".getBytes(java.nio.charset.StandardCharsets.UTF_16LE), Map.of())
+                .succeeded();
+        assertThat(Flow.read(folder))
+                .containsExactlyInAnyOrder(jsons("{'v':1,'d1':'1975-05-05'}", "{'v':2,'d1':'2027-01-02'}"));
+    }
+
+    @Test
     void aDoubleThatMayHaveBeenRoundedFitsNoExactColumn() throws IOException {
         Duck.write(folder.resolve("a.parquet"), "SELECT 1::DECIMAL(20,2) AS m, 1::BIGINT AS n, 'x' AS s");
         for (String row : jsons(
                 "{'m':12345678901234567.89}",
                 "{'m':10000000000000000.01}",
                 "{'n':9007199254740993.0}",
-                "{'s':12345678901234567.89}")) {
+                "{'s':12345678901234567.89}",
+                "{'s':{'m':12345678901234567.89}}")) {
             assertThat(Flow.writer(folder).run(row).error()).contains("may have been rounded");
         }
         Flow.writer(folder)

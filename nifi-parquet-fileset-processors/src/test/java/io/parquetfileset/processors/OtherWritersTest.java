@@ -140,6 +140,15 @@ class OtherWritersTest {
     }
 
     @Test
+    void aFolderWhoseFilesDifferIsAskedTwiceAndABadNeighbourWidensNothing() throws IOException {
+        Duck.write(folder.resolve("d=2024-01-01/a.parquet"), "SELECT 1 AS v");
+        Duck.write(folder.resolve("d=2024-01-01/b.parquet"), "SELECT 2 AS v, TIMESTAMPTZ '2024-01-01 10:00:00Z' AS d");
+        Files.writeString(Files.createDirectory(folder.resolve("d=2023-12-31")).resolve("a.parquet"), "PAR1 so far");
+        assertThat(Flow.read(folder, "Row Filter", "d > TIMESTAMP '2024-01-01 05:00'", "Columns", "v"))
+                .containsExactly(json("{'v':2}"));
+    }
+
+    @Test
     void aColumnOfNullsTakesTheOtherFilesType() throws IOException {
         assertThat(Flow.read(Inputs.of("all-null-typed")))
                 .containsExactly(jsons("{'id':1,'c':null}", "{'id':2,'c':1.5}"));

@@ -149,7 +149,12 @@ final class StandIns implements AutoCloseable {
         String uri = exchange.getRequestURI().toString();
         String status = "{'length':" + file.length
                 + ",'pathSuffix':'%s','type':'%s','blockSize':1,'accessTime':0,'modificationTime':0,'replication':1,'permission':'770','owner':'o','group':'g','aclBit':false}";
-        if (uri.contains("op=OPEN")) {
+        if (isAbsent(exchange)) {
+            reply(
+                    exchange,
+                    404,
+                    "{'RemoteException':{'exception':'FileNotFoundException','message':'absent','javaClassName':'java.io.FileNotFoundException'}}");
+        } else if (uri.contains("op=OPEN")) {
             reply(exchange, 200, file);
         } else if (uri.contains("op=LISTSTATUS")) {
             reply(
@@ -176,8 +181,8 @@ final class StandIns implements AutoCloseable {
                         List.of(MODIFIED),
                         "x-ms-resource-type",
                         List.of("directory")));
-        if (exchange.getRequestMethod().equals("HEAD")) {
-            exchange.sendResponseHeaders(200, -1);
+        if (isAbsent(exchange) || exchange.getRequestMethod().equals("HEAD")) {
+            exchange.sendResponseHeaders(isAbsent(exchange) ? 404 : 200, -1);
             exchange.close();
         } else if (uri.contains("resource=filesystem")) {
             String entry = "{'name':'set/k=%d%s','isDirectory':'%s','contentLength':'%d','etag':'tag','lastModified':'"
@@ -194,6 +199,11 @@ final class StandIns implements AutoCloseable {
         } else {
             reply(exchange, 206, file);
         }
+    }
+
+    /** The stores here have nothing hidden, and no table's metadata. */
+    private static boolean isAbsent(HttpExchange exchange) {
+        return exchange.getRequestURI().toString().matches(".*(/|%2F|directory=)([_.]|metadata).*");
     }
 
     private static void reply(HttpExchange exchange, int status, String text) throws IOException {
