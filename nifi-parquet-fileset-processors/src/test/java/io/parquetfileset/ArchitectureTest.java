@@ -11,17 +11,20 @@ import org.junit.jupiter.api.Test;
 class ArchitectureTest {
     private static final List<String> LAYERS = List.of(
             "schema",
+            "tasks",
             "rows",
             "pattern",
             "filter",
             "storage",
             "parquet",
-            "catalog",
             "table",
+            "catalog",
             "scan",
-            "commit",
+            "run",
+            "sort",
             "write",
-            "format",
+            "text",
+            "record",
             "services",
             "processors");
     private static final JavaClasses PRODUCT = new ClassFileImporter()
@@ -47,15 +50,13 @@ class ArchitectureTest {
     }
 
     @Test
-    void commitKnowsOnlyStorage() {
+    void aStoreIsKnownOnlyWithinStorage() {
         noClasses()
                 .that()
-                .resideInAPackage("..commit..")
+                .resideOutsideOfPackage("io.parquetfileset.storage..")
                 .should()
                 .dependOnClassesThat()
-                .resideInAnyPackage(packages(LAYERS.stream()
-                        .filter(name -> !name.equals("commit") && !name.equals("storage"))
-                        .toList()))
+                .resideInAPackage("io.parquetfileset.storage.*..")
                 .check(PRODUCT);
     }
 
@@ -63,7 +64,7 @@ class ArchitectureTest {
     void onlyTheAdaptersKnowNiFi() {
         noClasses()
                 .that()
-                .resideOutsideOfPackages(packages(List.of("format", "services", "processors")))
+                .resideOutsideOfPackages(packages(List.of("record", "services", "processors")))
                 .should()
                 .dependOnClassesThat()
                 .resideInAPackage("org.apache.nifi..")

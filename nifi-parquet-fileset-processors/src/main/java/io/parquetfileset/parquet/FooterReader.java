@@ -4,13 +4,13 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.parquetfileset.rows.ByteSink;
-import io.parquetfileset.rows.MemoryBudget;
 import io.parquetfileset.schema.ColumnType.StructType;
 import io.parquetfileset.schema.FileSetException;
 import io.parquetfileset.schema.Json;
 import io.parquetfileset.schema.SchemaJson;
 import io.parquetfileset.storage.Entry;
 import io.parquetfileset.storage.FileSource;
+import io.parquetfileset.tasks.MemoryBudget;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.util.HashMap;

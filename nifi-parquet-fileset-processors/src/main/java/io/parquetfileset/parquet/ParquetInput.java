@@ -4,7 +4,7 @@ import io.parquetfileset.rows.ByteSink;
 import io.parquetfileset.storage.Entry;
 import io.parquetfileset.storage.FileSource;
 import io.parquetfileset.storage.RangeReader;
-import io.parquetfileset.storage.Workers;
+import io.parquetfileset.tasks.Workers;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayList;

@@ -2,19 +2,19 @@ package io.parquetfileset.processors;
 
 import static java.util.stream.Collectors.joining;
 
-import io.parquetfileset.scan.DataFile;
 import io.parquetfileset.scan.FilterCheck;
-import io.parquetfileset.scan.Lister;
-import io.parquetfileset.scan.Listing;
 import io.parquetfileset.scan.Query;
-import io.parquetfileset.scan.Selection;
 import io.parquetfileset.schema.ColumnType.StructType;
 import io.parquetfileset.schema.Names;
 import io.parquetfileset.services.Descriptors;
-import io.parquetfileset.storage.StopSignal;
 import io.parquetfileset.storage.Storage;
+import io.parquetfileset.table.DataFile;
+import io.parquetfileset.table.Lister;
+import io.parquetfileset.table.Listing;
+import io.parquetfileset.table.Selection;
+import io.parquetfileset.table.WriteProbe;
+import io.parquetfileset.tasks.StopSignal;
 import io.parquetfileset.write.Compaction;
-import io.parquetfileset.write.WriteProbe;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -100,7 +100,7 @@ public final class CompactParquetFileSet extends WholeSetProcessor {
     StructType previewFiles(Settings settings, BiConsumer<String, String> report) throws IOException {
         Query query = ReadProperties.query(settings);
         Selection selection = ReadProperties.selection(settings, query);
-        Listing listing = Lister.list(selection, query, StopSignal.NEVER);
+        Listing listing = Lister.list(selection, query.files(), StopSignal.NEVER);
         requireNarrowing(selection, listing, query, StopSignal.NEVER);
         // Files whose types differ are merely kept apart.
         StructType columns = Preview.run(selection, listing, query.withoutSelection(), (step, finding) -> {

@@ -1,19 +1,19 @@
 package io.parquetfileset.processors;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.parquetfileset.format.AvroSchemas;
 import io.parquetfileset.scan.Description;
-import io.parquetfileset.scan.Lister;
-import io.parquetfileset.scan.Listing;
 import io.parquetfileset.scan.Plan;
 import io.parquetfileset.scan.Query;
-import io.parquetfileset.scan.Selection;
+import io.parquetfileset.schema.AvroSchemas;
 import io.parquetfileset.schema.ColumnType.StructType;
 import io.parquetfileset.schema.FileSetException;
 import io.parquetfileset.schema.Json;
 import io.parquetfileset.services.Descriptors;
 import io.parquetfileset.storage.Entry;
-import io.parquetfileset.storage.StopSignal;
+import io.parquetfileset.table.Lister;
+import io.parquetfileset.table.Listing;
+import io.parquetfileset.table.Selection;
+import io.parquetfileset.tasks.StopSignal;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -78,7 +78,7 @@ public final class DescribeParquetFileSet extends WholeSetProcessor {
     StructType previewFiles(Settings settings, BiConsumer<String, String> report) throws IOException {
         Query query = ReadProperties.query(settings);
         Selection selection = ReadProperties.selection(settings, query);
-        Listing listing = Lister.list(selection, query, StopSignal.NEVER);
+        Listing listing = Lister.list(selection, query.files(), StopSignal.NEVER);
         if (listing.files().isEmpty() && selection.table() == null) {
             throw new FileSetException(
                     "There is nothing to describe. " + listing.emptiness().reason());

@@ -2,7 +2,7 @@ package io.parquetfileset.processors;
 
 import io.parquetfileset.services.Descriptors;
 import io.parquetfileset.services.Verification;
-import io.parquetfileset.storage.StopSignal;
+import io.parquetfileset.tasks.StopSignal;
 import java.io.IOException;
 import java.util.Collection;
 import java.util.List;

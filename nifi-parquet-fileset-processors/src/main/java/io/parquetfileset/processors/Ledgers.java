@@ -2,9 +2,9 @@ package io.parquetfileset.processors;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
-import io.parquetfileset.commit.Ledger;
 import io.parquetfileset.storage.Storage;
-import io.parquetfileset.write.DataProbe;
+import io.parquetfileset.table.DataProbe;
+import io.parquetfileset.table.Ledger;
 import java.time.InstantSource;
 
 /** What a processor knows of each folder that it has lately written to. */

@@ -1,7 +1,7 @@
 package io.parquetfileset.processors;
 
+import io.parquetfileset.run.UnitDocument;
 import io.parquetfileset.scan.Part;
-import io.parquetfileset.scan.UnitDocument;
 import io.parquetfileset.scan.UnitScan;
 import io.parquetfileset.services.Descriptors;
 import java.util.List;

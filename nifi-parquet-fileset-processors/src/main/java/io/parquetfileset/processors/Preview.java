@@ -2,17 +2,17 @@ package io.parquetfileset.processors;
 
 import static java.util.stream.Collectors.joining;
 
-import io.parquetfileset.scan.DataFile;
 import io.parquetfileset.scan.FilterCheck;
-import io.parquetfileset.scan.Lister;
-import io.parquetfileset.scan.Listing;
 import io.parquetfileset.scan.Plan;
 import io.parquetfileset.scan.Query;
-import io.parquetfileset.scan.Selection;
 import io.parquetfileset.schema.Column;
 import io.parquetfileset.schema.ColumnType.StructType;
 import io.parquetfileset.schema.FileSetException;
-import io.parquetfileset.storage.StopSignal;
+import io.parquetfileset.table.DataFile;
+import io.parquetfileset.table.Lister;
+import io.parquetfileset.table.Listing;
+import io.parquetfileset.table.Selection;
+import io.parquetfileset.tasks.StopSignal;
 import java.io.IOException;
 import java.util.List;
 import java.util.Locale;
@@ -32,7 +32,7 @@ final class Preview {
     static @Nullable StructType run(Settings settings, BiConsumer<String, String> report) throws IOException {
         Query query = ReadProperties.query(settings);
         Selection selection = ReadProperties.selection(settings, query);
-        return run(selection, Lister.list(selection, query, StopSignal.NEVER), query, report);
+        return run(selection, Lister.list(selection, query.files(), StopSignal.NEVER), query, report);
     }
 
     static @Nullable StructType run(

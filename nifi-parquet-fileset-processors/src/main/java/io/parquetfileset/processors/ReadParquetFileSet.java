@@ -1,12 +1,12 @@
 package io.parquetfileset.processors;
 
-import io.parquetfileset.format.ParquetContentOutput;
-import io.parquetfileset.format.RecordWriterOutput;
-import io.parquetfileset.format.RowOutput;
-import io.parquetfileset.format.TextOutput;
+import io.parquetfileset.parquet.ParquetContentOutput;
+import io.parquetfileset.record.RecordWriterOutput;
+import io.parquetfileset.rows.RowOutput;
 import io.parquetfileset.scan.Part;
 import io.parquetfileset.schema.FileSetException;
 import io.parquetfileset.services.Descriptors;
+import io.parquetfileset.text.TextOutput;
 import java.io.IOException;
 import java.time.ZoneId;
 import java.util.List;

@@ -1,10 +1,10 @@
 package io.parquetfileset.processors;
 
-import io.parquetfileset.format.RecordInputReader;
+import io.parquetfileset.record.RecordInputReader;
 import io.parquetfileset.schema.FileSetException;
 import io.parquetfileset.schema.Unit;
-import io.parquetfileset.storage.ContentCopy;
-import io.parquetfileset.storage.StopSignal;
+import io.parquetfileset.tasks.ContentCopy;
+import io.parquetfileset.tasks.StopSignal;
 import io.parquetfileset.write.Input;
 import java.io.ByteArrayInputStream;
 import java.io.FilterInputStream;

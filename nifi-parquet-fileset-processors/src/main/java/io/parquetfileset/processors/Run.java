@@ -2,15 +2,15 @@ package io.parquetfileset.processors;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.parquetfileset.run.Progress;
+import io.parquetfileset.run.UnitDocument;
 import io.parquetfileset.scan.Part;
 import io.parquetfileset.scan.Plan;
-import io.parquetfileset.scan.Progress;
-import io.parquetfileset.scan.Selection;
-import io.parquetfileset.scan.UnitDocument;
 import io.parquetfileset.scan.UnitScan;
 import io.parquetfileset.schema.Json;
 import io.parquetfileset.storage.Entry;
-import io.parquetfileset.storage.StopSignal;
+import io.parquetfileset.table.Selection;
+import io.parquetfileset.tasks.StopSignal;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

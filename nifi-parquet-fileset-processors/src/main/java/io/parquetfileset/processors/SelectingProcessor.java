@@ -1,11 +1,11 @@
 package io.parquetfileset.processors;
 
 import io.parquetfileset.scan.FilterCheck;
-import io.parquetfileset.scan.Lister;
-import io.parquetfileset.scan.Listing;
 import io.parquetfileset.scan.Query;
-import io.parquetfileset.scan.Selection;
 import io.parquetfileset.schema.ColumnType.StructType;
+import io.parquetfileset.table.Lister;
+import io.parquetfileset.table.Listing;
+import io.parquetfileset.table.Selection;
 import java.io.IOException;
 import java.util.Collection;
 import java.util.function.BiConsumer;
@@ -69,7 +69,7 @@ public abstract class SelectingProcessor extends FileSetProcessor {
     }
 
     final Listing list(Selection selection, Query query) throws IOException {
-        Listing listing = Lister.list(selection, query, stopSignal());
+        Listing listing = Lister.list(selection, query.files(), stopSignal());
         if (listing.warning() instanceof String warning) {
             getLogger().warn("{}", warning);
         }

@@ -1,8 +1,8 @@
 package io.parquetfileset.processors;
 
-import io.parquetfileset.format.RowOutput;
+import io.parquetfileset.rows.RowOutput;
+import io.parquetfileset.run.Progress;
 import io.parquetfileset.scan.Part;
-import io.parquetfileset.scan.Progress;
 import io.parquetfileset.scan.UnitScan;
 import java.io.IOException;
 import java.io.OutputStream;

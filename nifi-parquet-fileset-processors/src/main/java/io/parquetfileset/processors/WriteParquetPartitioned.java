@@ -2,13 +2,13 @@ package io.parquetfileset.processors;
 
 import static java.util.Objects.requireNonNull;
 
-import io.parquetfileset.commit.Ledger;
-import io.parquetfileset.commit.UnfinishedCommitException;
 import io.parquetfileset.pattern.PathTemplate;
 import io.parquetfileset.schema.FileSetException;
 import io.parquetfileset.services.Descriptors;
 import io.parquetfileset.storage.Storage;
 import io.parquetfileset.storage.Stores;
+import io.parquetfileset.table.Ledger;
+import io.parquetfileset.table.UnfinishedCommitException;
 import io.parquetfileset.write.Input;
 import io.parquetfileset.write.ParquetInputReader;
 import io.parquetfileset.write.PartitionedWrite;

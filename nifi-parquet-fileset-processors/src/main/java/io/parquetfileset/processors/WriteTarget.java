@@ -4,17 +4,17 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.parquetfileset.catalog.Catalog;
 import io.parquetfileset.catalog.Table;
+import io.parquetfileset.catalog.TableSchema;
 import io.parquetfileset.pattern.PathTemplate;
 import io.parquetfileset.schema.FileSetException;
 import io.parquetfileset.schema.Names;
 import io.parquetfileset.services.Descriptors;
-import io.parquetfileset.storage.StopSignal;
 import io.parquetfileset.storage.Storage;
+import io.parquetfileset.table.DataProbe;
+import io.parquetfileset.table.FolderSchema;
 import io.parquetfileset.table.TableFormats;
-import io.parquetfileset.write.DataProbe;
-import io.parquetfileset.write.FolderSchema;
-import io.parquetfileset.write.TableSchema;
-import io.parquetfileset.write.TargetSchema;
+import io.parquetfileset.table.TargetSchema;
+import io.parquetfileset.tasks.StopSignal;
 import io.parquetfileset.write.WriteSettings;
 import java.io.IOException;
 import java.util.List;
@@ -60,7 +60,9 @@ record WriteTarget(
     }
 
     TargetSchema schema(DataProbe probe, WriteSettings settings, StopSignal stop) {
-        return table != null ? table : new FolderSchema(storage, probe, settings, stop);
+        return table != null
+                ? table
+                : new FolderSchema(storage, probe, template, settings.zone(), settings.threads(), stop);
     }
 
     private static List<String> folded(List<String> names) {

@@ -5,7 +5,11 @@ import io.parquetfileset.pattern.PathFacts;
 import io.parquetfileset.schema.ColumnType.StructType;
 import io.parquetfileset.schema.FileSetException;
 import io.parquetfileset.schema.Names;
-import io.parquetfileset.storage.StopSignal;
+import io.parquetfileset.table.DataFile;
+import io.parquetfileset.table.Lister;
+import io.parquetfileset.table.Listing;
+import io.parquetfileset.table.Selection;
+import io.parquetfileset.tasks.StopSignal;
 import java.io.IOException;
 import java.util.List;
 
@@ -31,7 +35,8 @@ public final class FilterCheck {
         try {
             query.filter().columns(columns);
         } catch (FileSetException notInTheSample) {
-            columns = columns(selection, Lister.list(selection.readyOrNot(), unfiltered, stop), unfiltered, stop);
+            columns =
+                    columns(selection, Lister.list(selection.readyOrNot(), unfiltered.files(), stop), unfiltered, stop);
         }
         // Files that cannot be read say nothing of the columns, and have their own message.
         if (columns.size() > 0) {

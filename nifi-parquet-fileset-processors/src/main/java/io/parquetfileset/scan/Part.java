@@ -1,6 +1,7 @@
 package io.parquetfileset.scan;
 
-import io.parquetfileset.schema.FileSetException;
+import io.parquetfileset.table.DataFile;
+import io.parquetfileset.table.Inspected;
 
 /** The row groups of one file that belong to one work unit. {@code endGroup} is -1 for all the rest of a file whose footer is unreadable. */
 public record Part(Inspected inspected, int firstGroup, int endGroup) {
@@ -19,14 +20,5 @@ public record Part(Inspected inspected, int firstGroup, int endGroup) {
     /** A file without rows, as opposed to one that could not be read. */
     public boolean empty() {
         return inspected.error() == null && inspected.rows() == 0;
-    }
-
-    static String explain(DataFile file, Throwable fault) {
-        return "Cannot read [%s]: %s"
-                .formatted(
-                        file.uri(),
-                        fault instanceof OutOfMemoryError
-                                ? "it needs more heap than is free. Select fewer columns, lower Threads, or give NiFi more heap."
-                                : FileSetException.explain(fault));
     }
 }

@@ -6,7 +6,11 @@ import io.parquetfileset.parquet.Footer;
 import io.parquetfileset.parquet.ReadOptions;
 import io.parquetfileset.schema.ColumnType.StructType;
 import io.parquetfileset.schema.FileSetException;
-import io.parquetfileset.storage.StopSignal;
+import io.parquetfileset.table.Inspected;
+import io.parquetfileset.table.Inspector;
+import io.parquetfileset.table.Listing;
+import io.parquetfileset.table.Selection;
+import io.parquetfileset.tasks.StopSignal;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -31,7 +35,7 @@ public final class Plan {
     private final List<List<Part>> units = new ArrayList<>();
 
     /** {@code known} and {@code fixed} are as for {@link RunSchema}. */
-    Plan(Listing listing, Query query, StructType known, boolean fixed, Coverage coverage, StopSignal stop)
+    public Plan(Listing listing, Query query, StructType known, boolean fixed, Coverage coverage, StopSignal stop)
             throws IOException {
         this.query = query;
         this.fixed = fixed;

@@ -2,6 +2,7 @@ package io.parquetfileset.scan;
 
 import io.parquetfileset.filter.RowFilter;
 import io.parquetfileset.parquet.ReadOptions;
+import io.parquetfileset.table.FileQuery;
 import java.util.List;
 
 /**
@@ -47,6 +48,10 @@ public record Query(
                 unitBytes,
                 maxFiles,
                 threads);
+    }
+
+    public FileQuery files() {
+        return new FileQuery(filter, options, threads);
     }
 
     public Query narrowed(List<String> otherColumns, RowFilter more) {

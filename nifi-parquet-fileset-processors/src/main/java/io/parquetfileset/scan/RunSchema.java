@@ -18,6 +18,9 @@ import io.parquetfileset.schema.FileSetException;
 import io.parquetfileset.schema.Names;
 import io.parquetfileset.schema.Unit;
 import io.parquetfileset.schema.Widening;
+import io.parquetfileset.table.DataFile;
+import io.parquetfileset.table.Inspected;
+import io.parquetfileset.table.StoredColumns;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.util.ArrayList;
@@ -58,13 +61,9 @@ public final class RunSchema {
     /** {@code known} holds columns from an earlier look at the whole set; if {@code fixed}, the files add nothing to it. */
     RunSchema(List<Inspected> files, Map<String, ColumnType> pathTypes, StructType known, boolean fixed, Query query) {
         zone = query.options().zone();
-        // A file without rows has no say in a type, but it can still name the columns of an empty set.
+
         boolean anyRows = files.stream().anyMatch(file -> file.rows() > 0);
-        StoredColumns stored = new StoredColumns(
-                known,
-                files.stream()
-                        .filter(file -> !fixed && (file.rows() > 0 || !anyRows))
-                        .toList());
+        StoredColumns stored = new StoredColumns(known, fixed ? List.of() : files);
         ofFiles = stored.schema();
         merged = withPathColumns(ofFiles, files, pathTypes, fixed);
         List<Column> all = new ArrayList<>(merged.columns());

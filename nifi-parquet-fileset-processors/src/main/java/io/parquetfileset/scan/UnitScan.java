@@ -4,8 +4,9 @@ import io.parquetfileset.rows.Batch;
 import io.parquetfileset.rows.Rows;
 import io.parquetfileset.schema.ColumnType.StructType;
 import io.parquetfileset.schema.FileSetException;
-import io.parquetfileset.storage.StopSignal;
-import io.parquetfileset.storage.Workers;
+import io.parquetfileset.table.StoreUnavailableException;
+import io.parquetfileset.tasks.StopSignal;
+import io.parquetfileset.tasks.Workers;
 import java.io.IOException;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -128,7 +129,7 @@ public final class UnitScan implements Rows {
 
     /** Fails the part whose rows were handed out last, since they could not be used. False if there is none. */
     public boolean blame(Throwable fault) {
-        return current != null && failures.putIfAbsent(current, Part.explain(current.file(), fault)) == null;
+        return current != null && failures.putIfAbsent(current, current.file().explain(fault)) == null;
     }
 
     /** Whether any row matches. Where none does, the unit has been read to its end. */
@@ -204,7 +205,7 @@ public final class UnitScan implements Rows {
             throw e;
         } catch (IOException | RuntimeException | OutOfMemoryError | LinkageError fault) {
             stop.check();
-            failures.put(piece.part(), Part.explain(piece.part().file(), fault));
+            failures.put(piece.part(), piece.part().file().explain(fault));
             if (piece.part() == current) {
                 throw new StartOver();
             }

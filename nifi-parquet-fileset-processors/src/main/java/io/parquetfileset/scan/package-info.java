@@ -1,2 +1,2 @@
-/** From a file set to rows: a pruned listing, a merged schema, work units, and their parallel reading. */
+/** From files to rows: a merged schema, work units, and their parallel reading. */
 package io.parquetfileset.scan;

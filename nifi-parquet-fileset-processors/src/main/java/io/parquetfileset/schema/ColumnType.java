@@ -38,6 +38,10 @@ public sealed interface ColumnType {
     }
 
     record IntType(int bits, boolean signed) implements ColumnType {
+        public boolean fitsInt() {
+            return bits < 32 || (bits == 32 && signed);
+        }
+
         /** True where values can exceed {@link Long#MAX_VALUE}. */
         public boolean exceedsLong() {
             return bits == 64 && !signed;

@@ -63,6 +63,25 @@ public final class Widening {
         };
     }
 
+    /** The type without the parts that have held only nulls; null if that leaves nothing. */
+    public static @Nullable ColumnType typed(ColumnType type) {
+        return switch (type) {
+            case NullType unused -> null;
+            case ListType list -> typed(list.element()) instanceof ColumnType element ? new ListType(element) : null;
+            case MapType map -> typed(map.value()) instanceof ColumnType value ? new MapType(map.key(), value) : null;
+            case StructType struct -> {
+                List<Column> columns = new ArrayList<>();
+                for (Column column : struct.columns()) {
+                    if (typed(column.type()) instanceof ColumnType kept) {
+                        columns.add(new Column(column.name(), kept));
+                    }
+                }
+                yield columns.isEmpty() ? null : new StructType(columns);
+            }
+            default -> type;
+        };
+    }
+
     private static @Nullable StructType structs(StructType a, StructType b) {
         List<Column> merged = new ArrayList<>(a.columns());
         Names known = new Names(a);

@@ -6,17 +6,17 @@ import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import io.parquetfileset.catalog.Catalog;
 import io.parquetfileset.catalog.Table;
-import io.parquetfileset.format.RecordTypes;
 import io.parquetfileset.pattern.PathPattern;
-import io.parquetfileset.scan.Lister;
+import io.parquetfileset.record.RecordTypes;
 import io.parquetfileset.scan.Plan;
 import io.parquetfileset.scan.Query;
-import io.parquetfileset.scan.Selection;
 import io.parquetfileset.schema.ColumnType.StructType;
 import io.parquetfileset.schema.FileSetException;
-import io.parquetfileset.storage.StopSignal;
 import io.parquetfileset.storage.Storage;
 import io.parquetfileset.storage.Stores;
+import io.parquetfileset.table.Lister;
+import io.parquetfileset.table.Selection;
+import io.parquetfileset.tasks.StopSignal;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.EnumSet;
@@ -112,7 +112,7 @@ public abstract class CatalogService extends AbstractControllerService
         Storage storage = Stores.at(table.location(), catalog.access());
         Query query = Query.everything(Runtime.getRuntime().availableProcessors());
         return Plan.of(
-                        Lister.list(Selection.of(storage, PathPattern.ALL), query, StopSignal.NEVER),
+                        Lister.list(Selection.of(storage, PathPattern.ALL), query.files(), StopSignal.NEVER),
                         query,
                         StopSignal.NEVER)
                 .schema()

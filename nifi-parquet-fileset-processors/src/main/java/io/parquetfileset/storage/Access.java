@@ -17,7 +17,7 @@ public record Access(
     }
 
     /** The fault with its place and remedy, and without its causes, whose texts may hold secrets. */
-    IOException explain(String where, Throwable fault, String remedy) {
+    public IOException explain(String where, Throwable fault, String remedy) {
         String text = FileSetException.explain(fault)
                 .lines()
                 .filter(line -> !line.startsWith("\tat "))

@@ -1,5 +1,6 @@
 package io.parquetfileset.storage;
 
+import io.parquetfileset.tasks.Workers;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Iterator;
@@ -11,8 +12,8 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /** The open clients of one kind. Each is closed once idle, or when others need its room, but never while in use. */
-final class Clients<C extends AutoCloseable> {
-    interface Opener<C> {
+public final class Clients<C extends AutoCloseable> {
+    public interface Opener<C> {
         C open() throws IOException;
     }
 
@@ -21,11 +22,11 @@ final class Clients<C extends AutoCloseable> {
     private final Map<Object, Slot> slots = new LinkedHashMap<>(16, 0.75f, true);
     private boolean sweeping;
 
-    Clients() {
+    public Clients() {
         this(32, Duration.ofMinutes(1));
     }
 
-    Clients(int limit, Duration idle) {
+    public Clients(int limit, Duration idle) {
         this.limit = limit;
         this.idle = idle;
     }
@@ -54,8 +55,8 @@ final class Clients<C extends AutoCloseable> {
     }
 
     /** A client that stays open until this is closed. */
-    final class Lease implements AutoCloseable {
-        final C client;
+    public final class Lease implements AutoCloseable {
+        public final C client;
         private final Slot slot;
         private final AtomicBoolean released = new AtomicBoolean();
 
@@ -72,7 +73,7 @@ final class Clients<C extends AutoCloseable> {
         }
     }
 
-    Lease lease(Object key, Opener<C> opener) throws IOException {
+    public Lease lease(Object key, Opener<C> opener) throws IOException {
         Slot slot;
         synchronized (this) {
             slot = slots.computeIfAbsent(key, unused -> new Slot());

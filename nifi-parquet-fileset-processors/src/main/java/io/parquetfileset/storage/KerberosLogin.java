@@ -51,7 +51,7 @@ public final class KerberosLogin {
     @SuppressWarnings(
             "ReferenceEquality") // A subject changes as it is used, and is the same login for as long as it is the same
     // object.
-    synchronized UserGroupInformation user() throws IOException {
+    public synchronized UserGroupInformation user() throws IOException {
         switchToKerberos();
         Subject current = subjects == null ? null : subjects.get();
         if (user == null || current != subject) {
@@ -70,7 +70,7 @@ public final class KerberosLogin {
         return runAs(user(), action);
     }
 
-    static <T> T runAs(UserGroupInformation user, PrivilegedExceptionAction<T> action) throws IOException {
+    public static <T> T runAs(UserGroupInformation user, PrivilegedExceptionAction<T> action) throws IOException {
         try {
             return user.doAs(action);
         } catch (InterruptedException e) {

@@ -14,7 +14,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** A URL, taken literally: nothing in its path is an escape or a pattern. {@code path} has no slash at either end. */
-record Location(String scheme, String authority, String path) {
+public record Location(String scheme, String authority, String path) {
     private static final Pattern URL = Pattern.compile("(?s)([a-zA-Z][a-zA-Z0-9+.-]+)://([^/]*)(.*)");
 
     private static final Pattern MISTYPED_URL = Pattern.compile(
@@ -60,17 +60,16 @@ record Location(String scheme, String authority, String path) {
         }
     }
 
-    @Nullable
-    Location parent() {
+    public @Nullable Location parent() {
         return path.isEmpty() ? null : new Location(scheme, authority, Entry.parentOf(path));
     }
 
-    Location below(String relative) {
+    public Location below(String relative) {
         return new Location(scheme, authority, resolve(relative));
     }
 
     /** Without a container before it or a port after it. */
-    String host() {
+    public String host() {
         return authority
                 .substring(authority.indexOf('@') + 1)
                 .replaceFirst(":\\d+$", "")
@@ -78,19 +77,19 @@ record Location(String scheme, String authority, String path) {
     }
 
     /** Such names never leave the machine, so plain HTTP is safe for them alone. */
-    boolean loopback() {
+    public boolean loopback() {
         return host().endsWith(".localhost") || host().equals("localhost") || host().equals("127.0.0.1");
     }
 
-    Location root() {
+    public Location root() {
         return new Location(scheme, authority, "");
     }
 
-    String resolve(String relative) {
+    public String resolve(String relative) {
         return Entry.join(path, relative);
     }
 
-    String describe(String relative) {
+    public String describe(String relative) {
         return Entry.join(scheme + "://" + authority, resolve(relative));
     }
 }

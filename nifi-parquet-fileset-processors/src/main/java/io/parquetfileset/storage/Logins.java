@@ -1,5 +1,7 @@
 package io.parquetfileset.storage;
 
+import io.parquetfileset.storage.azure.AzureConnector;
+import io.parquetfileset.storage.s3.S3Connector;
 import java.io.IOException;
 
 /** Tries credentials without a folder. */

@@ -1,6 +1,11 @@
 package io.parquetfileset.storage;
 
 import io.parquetfileset.schema.FileSetException;
+import io.parquetfileset.storage.azure.AzureConnector;
+import io.parquetfileset.storage.hadoop.HadoopStorage;
+import io.parquetfileset.storage.hdfs.HdfsConnector;
+import io.parquetfileset.storage.local.LocalStorage;
+import io.parquetfileset.storage.s3.S3Storage;
 import java.io.IOException;
 import java.util.function.UnaryOperator;
 

@@ -10,11 +10,11 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Sorts a paged listing of all that lies below one folder into the folders that it covers. */
-final class Trees {
+public final class Trees {
     /** {@code next} asks for the following page, and is null after the last. */
-    record Page(List<Entry> entries, @Nullable String next) {}
+    public record Page(List<Entry> entries, @Nullable String next) {}
 
-    interface Pages {
+    public interface Pages {
         Page at(@Nullable String token) throws IOException;
     }
 
@@ -25,7 +25,7 @@ final class Trees {
     }
 
     /** As {@link Storage#listTrees}; null if the listing has more than {@code maxPages}. */
-    static @Nullable Map<String, List<Entry>> list(List<String> siblings, int maxPages, Pages pages)
+    public static @Nullable Map<String, List<Entry>> list(List<String> siblings, int maxPages, Pages pages)
             throws IOException {
         Trees trees = new Trees(siblings);
         int nameStart = siblings.getFirst().lastIndexOf('/') + 1;

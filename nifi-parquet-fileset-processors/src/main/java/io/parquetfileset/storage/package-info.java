@@ -1,5 +1,2 @@
-/**
- * Lists, reads, creates, publishes and deletes files, and runs such work in parallel. Local disk is on NIO, S3 on AWS's
- * client, and all else on Hadoop's FileSystem.
- */
+/** Lists, reads, creates, publishes and deletes files. Each store has a subpackage, which {@link io.parquetfileset.storage.Stores} finds by scheme. */
 package io.parquetfileset.storage;

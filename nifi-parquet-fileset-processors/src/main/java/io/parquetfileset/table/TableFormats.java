@@ -5,7 +5,7 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import io.parquetfileset.schema.FileSetException;
 import io.parquetfileset.storage.Entry;
 import io.parquetfileset.storage.Storage;
-import io.parquetfileset.storage.Workers;
+import io.parquetfileset.tasks.Workers;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.time.Duration;

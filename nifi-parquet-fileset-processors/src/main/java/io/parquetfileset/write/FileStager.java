@@ -2,18 +2,20 @@ package io.parquetfileset.write;
 
 import static java.util.Objects.requireNonNull;
 
-import io.parquetfileset.commit.Commit;
 import io.parquetfileset.parquet.EncodedGroup;
 import io.parquetfileset.parquet.FileLayout;
 import io.parquetfileset.parquet.Footer;
 import io.parquetfileset.parquet.ParquetOutput;
 import io.parquetfileset.pattern.FileNames;
-import io.parquetfileset.rows.MemoryBudget;
 import io.parquetfileset.schema.FileSetException;
+import io.parquetfileset.sort.BlockReader;
+import io.parquetfileset.sort.RowBuffer;
 import io.parquetfileset.storage.Entry;
-import io.parquetfileset.storage.InOrder;
-import io.parquetfileset.storage.StopSignal;
-import io.parquetfileset.storage.Workers;
+import io.parquetfileset.table.Commit;
+import io.parquetfileset.tasks.InOrder;
+import io.parquetfileset.tasks.MemoryBudget;
+import io.parquetfileset.tasks.StopSignal;
+import io.parquetfileset.tasks.Workers;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.OutputStream;

@@ -1,16 +1,19 @@
 package io.parquetfileset.write;
 
-import io.parquetfileset.commit.Commit;
-import io.parquetfileset.commit.Ledger;
-import io.parquetfileset.commit.UnfinishedCommitException;
 import io.parquetfileset.parquet.Footer;
 import io.parquetfileset.pattern.PathRenderer;
 import io.parquetfileset.schema.ColumnType.StructType;
 import io.parquetfileset.schema.FileSetException;
-import io.parquetfileset.storage.StopSignal;
+import io.parquetfileset.schema.Widening;
 import io.parquetfileset.storage.Storage;
-import io.parquetfileset.storage.Workers;
+import io.parquetfileset.table.Commit;
+import io.parquetfileset.table.FolderLock;
+import io.parquetfileset.table.Ledger;
 import io.parquetfileset.table.Summaries;
+import io.parquetfileset.table.TargetSchema;
+import io.parquetfileset.table.UnfinishedCommitException;
+import io.parquetfileset.tasks.StopSignal;
+import io.parquetfileset.tasks.Workers;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -163,7 +166,7 @@ public final class PartitionedWrite {
     }
 
     private boolean commit(Pass.Sheet sheet, List<Input> inputs) throws IOException {
-        if (!(SchemaEvolution.typed(sheet.schema) instanceof StructType typed)) {
+        if (!(Widening.typed(sheet.schema) instanceof StructType typed)) {
             throw new FileSetException(
                     "Every value is null, so no column has a type yet. Give the Record Reader a schema.");
         }

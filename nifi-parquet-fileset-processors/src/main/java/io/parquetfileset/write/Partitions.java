@@ -14,10 +14,11 @@ import io.parquetfileset.rows.UnfitException;
 import io.parquetfileset.rows.Values;
 import io.parquetfileset.rows.Vector;
 import io.parquetfileset.schema.FileSetException;
+import io.parquetfileset.sort.RowBuffer;
 import io.parquetfileset.storage.Entry;
-import io.parquetfileset.storage.StopSignal;
 import io.parquetfileset.storage.Storage;
-import io.parquetfileset.storage.Workers;
+import io.parquetfileset.tasks.StopSignal;
+import io.parquetfileset.tasks.Workers;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.util.ArrayList;
@@ -35,8 +36,7 @@ import org.jspecify.annotations.Nullable;
 /** The partitions that a commit has rows for, numbered in order of first sight, and what they already hold. */
 final class Partitions {
     static final int LIMIT = 200_000;
-    /** In place of a partition's number, for a row that is not written. */
-    static final int NONE = -1;
+    static final int NONE = RowBuffer.NO_PARTITION;
 
     /** The input has more partitions than one commit can hold. */
     static final class TooMany extends FileSetException {

@@ -60,7 +60,7 @@ final class SchemaEvolution {
                                         path + column.name() + ".")));
             } else if (kept(column.type()) instanceof ColumnType type) {
                 boolean guarded = fixed.size() > 0;
-                if (guarded && policy == WriteSettings.NewColumns.FAIL && typed(type) != null) {
+                if (guarded && policy == WriteSettings.NewColumns.FAIL && Widening.typed(type) != null) {
                     throw new FileSetException(
                             "Column [%s%s] is not in the target's schema. Remove it, or set New Columns to Add or Ignore."
                                     .formatted(path, column.name()));
@@ -74,7 +74,7 @@ final class SchemaEvolution {
     }
 
     private @Nullable ColumnType kept(ColumnType type) {
-        return keepsUntyped ? type : typed(type);
+        return keepsUntyped ? type : Widening.typed(type);
     }
 
     private ColumnType extend(ColumnType fixed, ColumnType current, ColumnType incoming, String path) {
@@ -94,25 +94,6 @@ final class SchemaEvolution {
                 ? Widening.common(current, requireNonNullElse(kept(incoming), ColumnType.NULL))
                 : null;
         return common == null ? current : common;
-    }
-
-    /** The type without the parts that have held only nulls, which wait; null if that leaves nothing. */
-    static @Nullable ColumnType typed(ColumnType type) {
-        return switch (type) {
-            case NullType unused -> null;
-            case ListType list -> typed(list.element()) instanceof ColumnType element ? new ListType(element) : null;
-            case MapType map -> typed(map.value()) instanceof ColumnType value ? new MapType(map.key(), value) : null;
-            case StructType struct -> {
-                List<Column> columns = new ArrayList<>();
-                for (Column column : struct.columns()) {
-                    if (typed(column.type()) instanceof ColumnType kept) {
-                        columns.add(new Column(column.name(), kept));
-                    }
-                }
-                yield columns.isEmpty() ? null : new StructType(columns);
-            }
-            default -> type;
-        };
     }
 
     /** The input's schema with the path's columns spelled and typed as the pattern has them. */

@@ -6,8 +6,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.parquetfileset.storage.Entry;
-import io.parquetfileset.storage.LocalStorage;
 import io.parquetfileset.storage.Storage;
+import io.parquetfileset.storage.local.LocalStorage;
 import io.parquetfileset.testing.Duck;
 import io.parquetfileset.testing.Flow;
 import io.parquetfileset.testing.Inputs;

@@ -3,7 +3,7 @@ package io.parquetfileset.processors;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.parquetfileset.rows.MemoryBudget;
+import io.parquetfileset.tasks.MemoryBudget;
 import io.parquetfileset.testing.Duck;
 import io.parquetfileset.testing.Flow;
 import java.io.IOException;

@@ -6,7 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.parquetfileset.rows.MemoryBudget;
+import io.parquetfileset.tasks.MemoryBudget;
 import io.parquetfileset.testing.Duck;
 import io.parquetfileset.testing.Flow;
 import io.parquetfileset.testing.LibraryFiles;

@@ -3,23 +3,25 @@ package io.parquetfileset.write;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.parquetfileset.commit.Ledger;
-import io.parquetfileset.format.TextOutput;
 import io.parquetfileset.parquet.WriteOptions;
 import io.parquetfileset.pattern.PathPattern;
 import io.parquetfileset.pattern.PathTemplate;
-import io.parquetfileset.scan.Lister;
 import io.parquetfileset.scan.Plan;
 import io.parquetfileset.scan.Query;
-import io.parquetfileset.scan.Selection;
 import io.parquetfileset.scan.UnitScan;
 import io.parquetfileset.schema.Column;
 import io.parquetfileset.schema.ColumnType;
 import io.parquetfileset.schema.ColumnType.StructType;
 import io.parquetfileset.schema.FileSetException;
-import io.parquetfileset.storage.LocalStorage;
-import io.parquetfileset.storage.StopSignal;
 import io.parquetfileset.storage.Storage;
+import io.parquetfileset.storage.local.LocalStorage;
+import io.parquetfileset.table.DataProbe;
+import io.parquetfileset.table.FolderSchema;
+import io.parquetfileset.table.Ledger;
+import io.parquetfileset.table.Lister;
+import io.parquetfileset.table.Selection;
+import io.parquetfileset.tasks.StopSignal;
+import io.parquetfileset.text.TextOutput;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -102,7 +104,13 @@ class CommitFaultTest {
         return new PartitionedWrite(
                         storage,
                         ledger,
-                        new FolderSchema(storage, new DataProbe(storage), settings, StopSignal.NEVER),
+                        new FolderSchema(
+                                storage,
+                                new DataProbe(storage),
+                                settings.template(),
+                                ZoneOffset.UTC,
+                                1,
+                                StopSignal.NEVER),
                         settings,
                         StopSignal.NEVER)
                 .write(List.of(inputs))
@@ -112,7 +120,10 @@ class CommitFaultTest {
     /** Fails if any visible file is partial. */
     private static List<String> rows(Storage storage) throws IOException {
         Plan plan = Plan.of(
-                Lister.list(Selection.of(storage, PathPattern.ALL), Query.everything(1), StopSignal.NEVER),
+                Lister.list(
+                        Selection.of(storage, PathPattern.ALL),
+                        Query.everything(1).files(),
+                        StopSignal.NEVER),
                 Query.everything(1),
                 StopSignal.NEVER);
         assertThat(plan.files()).allMatch(file -> file.rows() > 0);
@@ -198,7 +209,10 @@ class CommitFaultTest {
 
     private Compaction.Result compact(Storage storage) throws IOException {
         return new Compaction(storage, ledger(storage), WriteOptions.DEFAULT, 1, root, StopSignal.NEVER)
-                .compact(Lister.list(Selection.of(storage, PathPattern.ALL), Query.everything(1), StopSignal.NEVER)
+                .compact(Lister.list(
+                                Selection.of(storage, PathPattern.ALL),
+                                Query.everything(1).files(),
+                                StopSignal.NEVER)
                         .files());
     }
 

@@ -12,7 +12,7 @@ import io.parquetfileset.storage.Access;
 import io.parquetfileset.storage.Credentials;
 import io.parquetfileset.storage.Storage;
 import io.parquetfileset.storage.Stores;
-import io.parquetfileset.storage.Workers;
+import io.parquetfileset.tasks.Workers;
 import io.parquetfileset.testing.Duck;
 import io.parquetfileset.testing.Flow;
 import java.io.IOException;

@@ -16,7 +16,7 @@ import io.parquetfileset.storage.Entry;
 import io.parquetfileset.storage.RangeReader;
 import io.parquetfileset.storage.Storage;
 import io.parquetfileset.storage.Stores;
-import io.parquetfileset.storage.Workers;
+import io.parquetfileset.tasks.Workers;
 import io.parquetfileset.testing.Flow;
 import java.io.IOException;
 import java.io.OutputStream;

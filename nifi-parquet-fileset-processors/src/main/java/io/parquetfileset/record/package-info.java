@@ -1,0 +1,2 @@
+/** NiFi's records, in and out. */
+package io.parquetfileset.record;

@@ -1,0 +1,133 @@
+package io.parquetfileset.run;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.parquetfileset.filter.RowFilter;
+import io.parquetfileset.pattern.PathFacts;
+import io.parquetfileset.scan.Part;
+import io.parquetfileset.scan.Plan;
+import io.parquetfileset.scan.Query;
+import io.parquetfileset.schema.Json;
+import io.parquetfileset.schema.SchemaJson;
+import io.parquetfileset.table.DataFile;
+import io.parquetfileset.table.Listing;
+import io.parquetfileset.table.Selection;
+import io.parquetfileset.table.TableFormats;
+import io.parquetfileset.tasks.StopSignal;
+import io.parquetfileset.tasks.Workers;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A work unit as the content of a FlowFile, to be read on another node or after a failure. A stored format: see
+ * docs/stored-formats.md.
+ */
+public record UnitDocument(
+        int version,
+        JsonNode schema,
+        boolean fixedSchema,
+        List<String> columns,
+        String rowFilter,
+        Map<String, String> values,
+        @Nullable String fileFilter,
+        List<File> files) {
+    public static final String MIME_TYPE = "application/vnd.parquet-fileset.unit+json";
+    private static final int VERSION = 1;
+    private static final String NAME = "The work unit in this FlowFile";
+
+    /** {@code endGroup} is -1 for a whole file. */
+    public record File(
+            String uri,
+            long size,
+            long modified,
+            int firstGroup,
+            int endGroup,
+            Map<String, @Nullable String> partition) {}
+
+    public static UnitDocument of(
+            Plan plan, List<Part> parts, String rowFilter, Map<String, String> values, @Nullable String fileFilter) {
+        return new UnitDocument(
+                VERSION,
+                SchemaJson.write(plan.schema().merged()),
+                plan.hasFixedSchema(),
+                plan.query().columns(),
+                rowFilter,
+                values,
+                fileFilter,
+                parts.stream()
+                        .map(part -> {
+                            Map<String, @Nullable String> partition = new LinkedHashMap<>();
+                            part.file().facts().values().forEach(value -> partition.put(value.column(), value.text()));
+                            return new File(
+                                    part.file().uri(),
+                                    part.file().entry().size(),
+                                    part.file().entry().modified(),
+                                    part.firstGroup(),
+                                    part.wholeFile() ? -1 : part.endGroup(),
+                                    partition);
+                        })
+                        .toList());
+    }
+
+    public static UnitDocument parse(String json) {
+        Json.requireVersion(
+                Json.read(json, JsonNode.class, NAME).path("version").asInt(), VERSION, NAME);
+        return Json.read(json, UnitDocument.class, NAME);
+    }
+
+    /** Whether a catalog's partition is one that the unit claims a file in. */
+    public boolean names(PathFacts partition) {
+        return files.stream()
+                .anyMatch(file -> partition.values().stream()
+                        .allMatch(value -> Objects.equals(file.partition().get(value.column()), value.text())));
+    }
+
+    /**
+     * Plans just this unit. Its content is data like any other, so it can only narrow what the reader's own selection
+     * allows. A whole file is read as it is now, since it may have been mended.
+     */
+    public Plan plan(Selection own, Query query, Plan.Coverage left, StopSignal stop) throws IOException {
+        Workers.forEach(own.separateRoots(), 1, TableFormats::requirePlain);
+        UnitFiles located = new UnitFiles(this, own, query);
+        List<DataFile> found = Collections.synchronizedList(new ArrayList<>());
+        Map<String, File> byUri = new HashMap<>();
+        files.forEach(file -> byUri.put(file.uri(), file));
+        Workers.forEach(files, own.directory().parallelism(query.threads()), file -> {
+            if (located.find(file) instanceof DataFile wanted) {
+                found.add(wanted);
+            }
+        });
+        found.sort(DataFile.ORDER);
+        return new Plan(
+                Listing.of(found),
+                query.narrowed(columns, RowFilter.parse(rowFilter, values)),
+                SchemaJson.readStruct(schema),
+                fixedSchema,
+                inspected -> {
+                    File file = requireNonNull(byUri.get(inspected.file().uri()));
+                    Part rest = left.of(inspected);
+                    if (rest == null) {
+                        return null;
+                    }
+                    int first = Math.max(rest.firstGroup(), file.firstGroup());
+                    int groups = inspected.groups().size();
+                    return inspected.error() != null
+                            ? new Part(inspected, first, file.endGroup())
+                            : new Part(
+                                    inspected,
+                                    Math.min(first, groups),
+                                    file.endGroup() < 0
+                                            ? groups
+                                            : Math.clamp(file.endGroup(), Math.min(first, groups), groups));
+                },
+                stop);
+    }
+}

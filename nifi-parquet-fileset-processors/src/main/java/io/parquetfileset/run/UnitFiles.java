@@ -1,0 +1,123 @@
+package io.parquetfileset.run;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toSet;
+
+import io.parquetfileset.filter.PathPruner;
+import io.parquetfileset.pattern.FileNames;
+import io.parquetfileset.pattern.PathFacts;
+import io.parquetfileset.pattern.PathPattern;
+import io.parquetfileset.rows.Texts;
+import io.parquetfileset.scan.Query;
+import io.parquetfileset.schema.ColumnType.DateType;
+import io.parquetfileset.schema.ColumnType.StructType;
+import io.parquetfileset.schema.ColumnType.TimestampType;
+import io.parquetfileset.schema.FileSetException;
+import io.parquetfileset.schema.Names;
+import io.parquetfileset.schema.SchemaJson;
+import io.parquetfileset.storage.Entry;
+import io.parquetfileset.storage.Storage;
+import io.parquetfileset.table.DataFile;
+import io.parquetfileset.table.Selection;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the files that a work unit names, within the reader's own selection, and takes their values from their paths. */
+final class UnitFiles {
+    private final Selection own;
+    private final Map<String, Selection.Root> roots = new HashMap<>();
+    private final PathPruner pruner;
+    private final StructType schema;
+    private final Names columns;
+    private final @Nullable PathPattern listedBy;
+
+    UnitFiles(UnitDocument unit, Selection own, Query query) {
+        this.own = own;
+        own.roots().forEach(root -> roots.put(root.storage().describe(""), root));
+        pruner = query.filter().pruner(column -> null, query.options().zone()).forFilesWith(column -> null, null);
+        schema = SchemaJson.readStruct(unit.schema());
+        columns = new Names(schema);
+        listedBy = unit.fileFilter() == null ? null : PathPattern.parse(unit.fileFilter());
+    }
+
+    /** Null for a file that the reader's Row Filter rules out by its path. */
+    @Nullable
+    DataFile find(UnitDocument.File file) throws IOException {
+        Selection.Root root = rootOf(file.uri());
+        Storage storage = root.storage();
+        String path = FileNames.relative(requireNonNull(storage.pathOf(file.uri())), "The work unit's file");
+        PathFacts ownFacts = own.file() != null || path.isEmpty()
+                ? (path.equals(requireNonNullElse(own.file(), "")) ? PathPattern.factsOf(path, root.facts()) : null)
+                : own.pattern().match(path, root.facts());
+        if (ownFacts == null) {
+            throw new FileSetException(
+                    "The work unit names [%s], which this processor's File Filter or File does not select."
+                            .formatted(file.uri()));
+        }
+        if (!pruner.mightMatch(ownFacts)) {
+            return null;
+        }
+        Entry now = storage.stat(path);
+        boolean whole = file.firstGroup() == 0 && file.endGroup() < 0;
+        // Part of a file can be read again only while its row groups lie where they did.
+        return new DataFile(
+                storage,
+                now != null && (whole || now.size() == file.size())
+                        ? now
+                        : new Entry(path, false, Math.max(1, file.size()), file.modified()),
+                facts(file, path, root, ownFacts));
+    }
+
+    private Selection.Root rootOf(String uri) {
+        for (String folder = uri; ; folder = Entry.parentOf(folder)) {
+            if (roots.getOrDefault(folder, roots.get(folder + "/")) instanceof Selection.Root root) {
+                return root;
+            }
+            if (folder.isEmpty()) {
+                throw new FileSetException(
+                        "The work unit names [%s], which is not under this processor's Directory.".formatted(uri));
+            }
+        }
+    }
+
+    /** By the reader's own captures, then the lister's, then the folders; last, what the unit says of other columns. */
+    private PathFacts facts(UnitDocument.File file, String path, Selection.Root root, PathFacts ownFacts) {
+        List<PathFacts.Value> values = new ArrayList<>(own.pattern().hasCaptures() ? ownFacts.values() : List.of());
+        if (listedBy != null && listedBy.match(path, root.facts()) instanceof PathFacts listed) {
+            values.addAll(listed.values());
+        }
+        PathPattern.factsOf(file.uri(), root.facts()).values().stream()
+                .filter(this::fits)
+                .forEach(values::add);
+        file.partition().forEach((column, text) -> values.add(new PathFacts.Value(column, text, null)));
+        Set<String> claimed =
+                file.partition().keySet().stream().map(Names::fold).collect(toSet());
+        Set<String> given = new HashSet<>();
+        PathFacts facts = PathFacts.NONE;
+        for (PathFacts.Value value : values) {
+            String column = Names.fold(value.column());
+            boolean wanted = claimed.contains(column)
+                    || (columns.find(column) >= 0 && !ownFacts.about(column).isEmpty());
+            if (wanted && given.add(column)) {
+                facts = facts.with(new PathFacts.Value(value.column(), value.text(), null));
+            }
+        }
+        return facts;
+    }
+
+    /** A folder such as {@code month=2024-01} is a date only by a pattern, which older units do not have. */
+    private boolean fits(PathFacts.Value value) {
+        int column = columns.find(value.column());
+        return column < 0
+                || value.text() == null
+                || !(schema.type(column) instanceof DateType || schema.type(column) instanceof TimestampType)
+                || Texts.moment(value.text()) != null;
+    }
+}

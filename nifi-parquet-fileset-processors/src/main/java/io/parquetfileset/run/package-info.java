@@ -1,0 +1,2 @@
+/** A run's place and what it has delivered, as a state machine without NiFi. */
+package io.parquetfileset.run;

@@ -1,0 +1,176 @@
+package io.parquetfileset.sort;
+
+import io.parquetfileset.parquet.EncodedGroup;
+import io.parquetfileset.parquet.FileLayout;
+import io.parquetfileset.parquet.WriteOptions;
+import io.parquetfileset.rows.Batch;
+import io.parquetfileset.rows.ByteSink;
+import io.parquetfileset.tasks.InOrder;
+import io.parquetfileset.tasks.MemoryBudget;
+import io.parquetfileset.tasks.SpillFile;
+import io.parquetfileset.tasks.StopSignal;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.channels.ClosedChannelException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.PriorityQueue;
+import java.util.Queue;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Holds all rows of a commit until they can be written a partition at a time. Its heap does not grow with the rows or
+ * the partitions: workers sort runs of rows, and a run that does not fit the shared budget goes to the spill file.
+ */
+public final class RowBuffer implements Closeable {
+    /** In place of a partition's number, for a row that is not written. */
+    public static final int NO_PARTITION = -1;
+
+    private static final long MIN_RUN_WEIGHT = 4 << 20;
+    private static final long MAX_RUN_WEIGHT = 16 << 20;
+    private static final int ROWS_PER_BLOCK = 16;
+    private static final int MERGE_BYTES = 16 << 20;
+    /** Small partitions travel together, so that a worker has enough to do. */
+    private static final int PARCEL_WEIGHT = 2 << 20;
+
+    /** Rows of one partition for one row group; {@code last} if it has no more. */
+    public record Share(int partition, List<Block> blocks, boolean first, boolean last) {}
+
+    /** {@code weight} is about the heap that the rows take as vectors. */
+    public record Parcel(List<Share> shares, long weight) {}
+
+    public interface ParcelConsumer {
+        void accept(Parcel parcel, boolean last) throws IOException;
+    }
+
+    private final SortKeys keys;
+    private final Path spillDirectory;
+    private final List<SortedRun> runs = new ArrayList<>();
+    private final InOrder<SortedRun> sorting;
+    private final List<MemoryBudget.Lease> leases = new ArrayList<>();
+    private final Queue<ByteSink> spare = new ConcurrentLinkedQueue<>();
+    private boolean closed;
+    private List<RunSorter.Assigned> waiting = new ArrayList<>();
+    private long waitingWeight;
+    private long waitingRows;
+    private int partitionCount;
+    private boolean empty = true;
+    private int sequence;
+    private @Nullable SpillFile spill;
+
+    public RowBuffer(FileLayout layout, WriteOptions options, int threads, Path spillDirectory) {
+        keys = new SortKeys(layout.schema(), options.sortBy());
+        this.spillDirectory = spillDirectory;
+        sorting = new InOrder<>(threads, runs::add);
+    }
+
+    public boolean isEmpty() {
+        return empty;
+    }
+
+    public void add(Batch batch, int[] partitions) throws IOException {
+        long weight = batch.weight() + 16L * batch.size() + 64L * batch.columns().length;
+        waiting.add(new RunSorter.Assigned(batch, partitions));
+        waitingWeight += weight;
+        empty = false;
+        waitingRows += batch.size();
+        for (int partition : partitions) {
+            partitionCount = Math.max(partitionCount, partition + 1);
+        }
+        if (enoughForARun()) {
+            MemoryBudget.Lease lease = MemoryBudget.ENCODING.reserve(3 * waitingWeight);
+            sorting.submit(sortWaiting(), lease::close);
+        }
+    }
+
+    /** Small runs are sorted within the processor's cache. They grow where their blocks would be tiny, or they too many. */
+    private boolean enoughForARun() {
+        return waitingWeight >= MAX_RUN_WEIGHT
+                || (waitingWeight >= MIN_RUN_WEIGHT * (1 + sequence / 100)
+                        && waitingRows >= (long) ROWS_PER_BLOCK * partitionCount);
+    }
+
+    private Callable<SortedRun> sortWaiting() {
+        List<RunSorter.Assigned> input = waiting;
+        int number = sequence++;
+        long weight = waitingWeight;
+        waiting = new ArrayList<>();
+        waitingWeight = 0;
+        waitingRows = 0;
+        return () -> {
+            ByteSink scratch =
+                    spare.poll() instanceof ByteSink used ? used : new ByteSink((int) Math.min(weight, MAX_RUN_WEIGHT));
+            ByteSink entries = new RunSorter(input, keys).entries(scratch);
+            spare.add(scratch);
+            return new SortedRun(entries, number, keepOrSpill(entries.size()));
+        };
+    }
+
+    /** Null if the budget has room for the bytes. */
+    private synchronized @Nullable SpillFile keepOrSpill(int bytes) throws IOException {
+        // An interrupted thread closes without waiting for the workers.
+        if (closed) {
+            throw new ClosedChannelException();
+        }
+        if (MemoryBudget.BUFFERING.tryReserve(bytes) instanceof MemoryBudget.Lease lease) {
+            leases.add(lease);
+            return null;
+        }
+        if (spill == null) {
+            spill = new SpillFile(spillDirectory);
+        }
+        return spill;
+    }
+
+    /** Merges the runs and hands on every row, partition by partition. */
+    public void drain(StopSignal stop, ParcelConsumer consumer) throws IOException {
+        sorting.finishWith(sortWaiting(), () -> {});
+        int readAhead = Math.clamp(MERGE_BYTES / runs.size(), 4 << 10, 256 << 10);
+        spare.clear();
+        PriorityQueue<SortedRun> merge = new PriorityQueue<>();
+        for (SortedRun run : runs) {
+            if (run.advance(readAhead)) {
+                merge.add(run);
+            }
+        }
+        boolean first = true;
+        while (!merge.isEmpty()) {
+            stop.check();
+            List<Share> shares = new ArrayList<>();
+            long weight = 0;
+            while (!merge.isEmpty() && weight < PARCEL_WEIGHT && shares.size() < 256) {
+                int partition = merge.element().partition();
+                List<Block> blocks = new ArrayList<>();
+                long limit = weight + EncodedGroup.MAX_WEIGHT;
+                boolean last;
+                do {
+                    SortedRun run = merge.remove();
+                    blocks.add(run.take(readAhead));
+                    weight += blocks.getLast().weight();
+                    if (run.advance(readAhead)) {
+                        merge.add(run);
+                    }
+                    last = merge.isEmpty() || merge.element().partition() != partition;
+                } while (!last && weight + merge.element().weight() <= limit);
+                shares.add(new Share(partition, blocks, first, last));
+                first = last;
+            }
+            consumer.accept(new Parcel(shares, weight), merge.isEmpty());
+        }
+    }
+
+    @Override
+    public void close() throws IOException {
+        sorting.close();
+        synchronized (this) {
+            closed = true;
+            leases.forEach(MemoryBudget.Lease::close);
+            if (spill != null) {
+                spill.close();
+            }
+        }
+    }
+}

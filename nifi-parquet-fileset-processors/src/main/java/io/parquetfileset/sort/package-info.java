@@ -1,0 +1,2 @@
+/** Rows in bounded memory, ordered by partition and sort key. */
+package io.parquetfileset.sort;

@@ -1,0 +1,2 @@
+/** Azure's blob and data lake stores. */
+package io.parquetfileset.storage.azure;

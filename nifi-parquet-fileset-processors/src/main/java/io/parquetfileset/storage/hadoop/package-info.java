@@ -1,0 +1,2 @@
+/** What the stores that are reached through Hadoop's FileSystem share. */
+package io.parquetfileset.storage.hadoop;

@@ -1,0 +1,2 @@
+/** HDFS over RPC or HTTP. */
+package io.parquetfileset.storage.hdfs;

@@ -1,0 +1,2 @@
+/** Local disk, on NIO. */
+package io.parquetfileset.storage.local;

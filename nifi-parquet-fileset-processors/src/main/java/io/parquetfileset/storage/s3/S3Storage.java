@@ -1,0 +1,332 @@
+package io.parquetfileset.storage.s3;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import io.parquetfileset.schema.FileSetException;
+import io.parquetfileset.storage.Access;
+import io.parquetfileset.storage.ChangedFileException;
+import io.parquetfileset.storage.Clients;
+import io.parquetfileset.storage.Credentials;
+import io.parquetfileset.storage.Entry;
+import io.parquetfileset.storage.Location;
+import io.parquetfileset.storage.RangeReader;
+import io.parquetfileset.storage.Storage;
+import io.parquetfileset.storage.Trees;
+import io.parquetfileset.storage.hadoop.HadoopConfigurations;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.NoSuchFileException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+import software.amazon.awssdk.awscore.exception.AwsServiceException;
+import software.amazon.awssdk.core.exception.RetryableException;
+import software.amazon.awssdk.core.exception.SdkException;
+import software.amazon.awssdk.services.s3.S3Client;
+import software.amazon.awssdk.services.s3.model.GetObjectRequest;
+import software.amazon.awssdk.services.s3.model.HeadObjectResponse;
+import software.amazon.awssdk.services.s3.model.ListObjectsV2Request;
+import software.amazon.awssdk.services.s3.model.ListObjectsV2Response;
+
+/**
+ * S3, on AWS's own client. A file system layer would add requests to every call to keep up the look of folders; here a
+ * read is one GET, and a listing can cover many folders.
+ */
+public record S3Storage(Location location, Access access) implements Storage {
+    private static final Clients<S3Connector> CLIENTS = new Clients<>();
+    private static final int MAX_PAGES = 500;
+
+    interface Request<T> {
+        T send(S3Client s3, String bucket, String key) throws IOException;
+    }
+
+    public S3Storage {
+        if (location.authority().isEmpty()) {
+            throw new FileSetException(
+                    "[%s] names no bucket. Write s3://bucket/folder.".formatted(location.describe("")));
+        }
+        if (!(access.credentials() instanceof Credentials.S3)) {
+            throw new FileSetException("[%s] needs an S3StorageCredentials service in Storage Credentials."
+                    .formatted(location.describe("")));
+        }
+        // An ignored setting could be the one that asks for encryption.
+        if (!access.hadoopResources().isEmpty()
+                && !HadoopConfigurations.given(access)
+                        .getPropsWithPrefix("fs.s3a.")
+                        .isEmpty()) {
+            throw new FileSetException(
+                    "The fs.s3a settings in Hadoop Configuration Resources do not apply. Remove them, and set S3StorageCredentials and the bucket's default encryption instead.");
+        }
+    }
+
+    @Override
+    public String describe(String path) {
+        return location.describe(path);
+    }
+
+    @Override
+    public boolean remote() {
+        return true;
+    }
+
+    <T> T send(String path, Request<T> request) throws IOException {
+        Credentials.S3 credentials = (Credentials.S3) requireNonNull(access.credentials());
+        try (Clients<S3Connector>.Lease lease = CLIENTS.lease(credentials, () -> new S3Connector(credentials))) {
+            return request.send(lease.client.s3, location.authority(), location.resolve(path));
+        } catch (AwsServiceException e) {
+            String code = e.awsErrorDetails() == null
+                    ? ""
+                    : requireNonNullElse(e.awsErrorDetails().errorCode(), "");
+            if (e.statusCode() == 404 && !code.equals("NoSuchBucket")) {
+                throw new NoSuchFileException(describe(path));
+            }
+            if (e.statusCode() == 412) {
+                throw new FileAlreadyExistsException(describe(path));
+            }
+            IOException fault = access.explain(
+                    describe(path),
+                    new IOException(code + " " + e.getMessage()),
+                    e.statusCode() == 404
+                            ? "Check the bucket's name."
+                            : e.statusCode() >= 500
+                                    ? "Try again later."
+                                    : "Check the keys, the role and Region in Storage Credentials, and the bucket's policy.");
+            throw e.statusCode() == 403 ? new AccessDeniedException(null, null, fault.getMessage()) : fault;
+        } catch (SdkException e) {
+            throw access.explain(
+                    describe(path), e, "Check Endpoint and Region in Storage Credentials, and the network.");
+        }
+    }
+
+    @Override
+    public @Nullable Entry stat(String path) throws IOException {
+        // The root is most often a folder, and only a listing's reply says why it was refused.
+        if (path.isEmpty()) {
+            try {
+                return isFolder(path) ? new Entry(path, true, 0, 0) : head(path);
+            } catch (AccessDeniedException mayStillRead) {
+                try {
+                    if (head(path) instanceof Entry file) {
+                        return file;
+                    }
+                } catch (AccessDeniedException e) {
+                    mayStillRead.addSuppressed(e);
+                }
+                throw mayStillRead;
+            }
+        }
+        Entry file = head(path);
+        return file != null || !isFolder(path) ? file : new Entry(path, true, 0, 0);
+    }
+
+    @Override
+    public boolean has(String path, boolean folder) throws IOException {
+        return folder ? isFolder(path) : head(path) != null;
+    }
+
+    @Override
+    public @Nullable Storage parent() {
+        return location.parent() instanceof Location parent ? new S3Storage(parent, access) : null;
+    }
+
+    @Override
+    public Storage resolved(String path) {
+        return new S3Storage(location.below(path), access);
+    }
+
+    private @Nullable Entry head(String path) throws IOException {
+        try {
+            HeadObjectResponse object = location.resolve(path).isEmpty()
+                    ? null
+                    : send(
+                            path,
+                            (s3, bucket, key) -> s3.headObject(request -> request.bucket(bucket)
+                                    .key(key)
+                                    .overrideConfiguration(call -> call.apiCallTimeout(S3Connector.DEADLINE))));
+            return object == null ? null : file(path, object.contentLength(), object.lastModified());
+        } catch (NoSuchFileException e) {
+            return null;
+        }
+    }
+
+    /** Listings may have milliseconds, but other replies never do. */
+    private static Entry file(String path, long size, Instant modified) {
+        return new Entry(path, false, size, modified.getEpochSecond() * 1000);
+    }
+
+    private boolean isFolder(String path) throws IOException {
+        return !page(path, request -> request.maxKeys(1)).contents().isEmpty()
+                || location.resolve(path).isEmpty();
+    }
+
+    private String prefix(String folder) {
+        String key = location.resolve(folder);
+        return key.isEmpty() ? "" : key + "/";
+    }
+
+    private ListObjectsV2Response page(String folder, Consumer<ListObjectsV2Request.Builder> options)
+            throws IOException {
+        return send(
+                folder,
+                (s3, bucket, key) -> s3.listObjectsV2(request -> options.accept(request.bucket(bucket)
+                        .prefix(prefix(folder))
+                        .overrideConfiguration(call -> call.apiCallTimeout(S3Connector.DEADLINE)))));
+    }
+
+    @Override
+    public List<Entry> list(String folder, Predicate<String> wanted) throws IOException {
+        List<Entry> entries = new ArrayList<>();
+        int skipped = prefix("").length();
+        String token = null;
+        do {
+            String from = token;
+            ListObjectsV2Response page =
+                    page(folder, request -> request.delimiter("/").continuationToken(from));
+            page.commonPrefixes()
+                    .forEach(inner -> entries.add(new Entry(
+                            inner.prefix().substring(skipped, inner.prefix().length() - 1), true, 0, 0)));
+            entries.addAll(files(page));
+            token = page.nextContinuationToken();
+        } while (token != null);
+        entries.removeIf(entry -> entry.name().isEmpty() || !wanted.test(entry.name()));
+        return entries;
+    }
+
+    @Override
+    public @Nullable Map<String, List<Entry>> listTrees(List<String> siblings) throws IOException {
+        Comparator<String> keyOrder = Comparator.comparing(key -> key.getBytes(UTF_8), Arrays::compareUnsigned);
+        List<String> prefixes = siblings.stream().map(this::prefix).toList();
+        String first = Collections.min(prefixes, keyOrder);
+        String last = Collections.max(prefixes, keyOrder);
+        // Pages come one after another while folders are listed in parallel, so a page must save several requests.
+        return Trees.list(siblings, Math.min(MAX_PAGES, siblings.size() / 4), token -> {
+            ListObjectsV2Response page = page(
+                    Entry.parentOf(siblings.getFirst()),
+                    request -> request.continuationToken(token)
+                            .startAfter(token == null ? first.substring(0, first.length() - 1) : null));
+            String reached = page.contents().isEmpty()
+                    ? first
+                    : page.contents().getLast().key();
+            boolean beyond = !reached.startsWith(last) && keyOrder.compare(reached, last) > 0;
+            return new Trees.Page(files(page), beyond ? null : page.nextContinuationToken());
+        });
+    }
+
+    private List<Entry> files(ListObjectsV2Response page) {
+        int skipped = prefix("").length();
+        return page.contents().stream()
+                .filter(object -> !object.key().endsWith("/"))
+                .map(object -> file(object.key().substring(skipped), object.size(), object.lastModified()))
+                .toList();
+    }
+
+    @Override
+    public RangeReader open(Entry file) {
+        return new RangeReader() {
+            @Override
+            public void read(long position, byte[] into, int offset, int length) throws IOException {
+                boolean same = length == 0
+                        || send(
+                                file.path(),
+                                (s3, bucket, key) -> s3.getObject(
+                                        GetObjectRequest.builder()
+                                                .bucket(bucket)
+                                                .key(key)
+                                                .range("bytes=" + position + "-" + (position + length - 1))
+                                                .build(),
+                                        (reply, body) -> {
+                                            try {
+                                                if (reply.contentLength() == length
+                                                        && body.readNBytes(into, offset, length) < length) {
+                                                    throw new EOFException("The reply ends early");
+                                                }
+                                            } catch (IOException e) {
+                                                throw RetryableException.create("The reply broke off", e);
+                                            }
+                                            long size = reply.contentRange() == null
+                                                    ? reply.contentLength()
+                                                    : Long.parseLong(
+                                                            reply.contentRange().replaceFirst(".*/", ""));
+                                            return reply.contentLength() == length
+                                                    && file.equals(file(file.path(), size, reply.lastModified()));
+                                        }));
+                if (!same) {
+                    throw new ChangedFileException();
+                }
+            }
+
+            @Override
+            public void close() {}
+        };
+    }
+
+    @Override
+    public OutputStream create(String path) {
+        return new S3Upload(this, path, false);
+    }
+
+    /** An object is durable once its upload has been answered. */
+    @Override
+    public void force(Collection<String> paths) {}
+
+    @Override
+    public void move(String from, String to) throws IOException {
+        send(
+                from,
+                (s3, bucket, key) -> s3.copyObject(request -> request.sourceBucket(bucket)
+                        .sourceKey(key)
+                        .destinationBucket(bucket)
+                        .destinationKey(location.resolve(to))));
+        delete(from);
+    }
+
+    /** Not every store can make a copy conditional, so the bytes are uploaded again. */
+    @Override
+    public boolean moveIfAbsent(String from, String to) throws IOException {
+        if (head(to) != null) {
+            return false;
+        }
+        Entry source = head(from);
+        if (source == null) {
+            throw new NoSuchFileException(describe(from));
+        }
+        S3Upload upload = new S3Upload(this, to, true);
+        try (RangeReader reader = open(source)) {
+            byte[] buffer = new byte[(int) Math.min(source.size(), S3Upload.PART_BYTES)];
+            for (long at = 0; at < source.size(); at += buffer.length) {
+                int length = (int) Math.min(buffer.length, source.size() - at);
+                reader.read(at, buffer, 0, length);
+                upload.write(buffer, 0, length);
+            }
+            upload.close();
+        } catch (FileAlreadyExistsException e) {
+            return false;
+        } finally {
+            upload.abort();
+        }
+        delete(from);
+        return true;
+    }
+
+    @Override
+    public void delete(String path) throws IOException {
+        send(
+                path,
+                (s3, bucket, key) -> s3.deleteObject(request -> request.bucket(bucket)
+                        .key(key)
+                        .overrideConfiguration(call -> call.apiCallTimeout(S3Connector.DEADLINE))));
+    }
+}

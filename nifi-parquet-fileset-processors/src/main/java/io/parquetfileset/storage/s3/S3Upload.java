@@ -1,0 +1,132 @@
+package io.parquetfileset.storage.s3;
+
+import io.parquetfileset.rows.ByteSink;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import software.amazon.awssdk.core.sync.RequestBody;
+import software.amazon.awssdk.services.s3.model.CompletedPart;
+
+/** One PUT for a small object, and parts for a large one. Nothing appears until it is closed, and a fault aborts it. */
+final class S3Upload extends OutputStream {
+    static final int PART_BYTES = 8 << 20;
+    /** The most that S3 copies in one request, which is how a staged file is published. */
+    private static final long MAX_BYTES = 5L << 30;
+
+    private final S3Storage storage;
+    private final String path;
+    private final @Nullable String condition;
+    private final ByteSink pending = new ByteSink(0);
+    private final List<CompletedPart> parts = new ArrayList<>();
+    private @Nullable String upload;
+    private long size;
+    private boolean ended;
+
+    /** With {@code ifAbsent}, closing fails with {@link FileAlreadyExistsException} where the key is taken. */
+    S3Upload(S3Storage storage, String path, boolean ifAbsent) {
+        this.storage = storage;
+        this.path = path;
+        condition = ifAbsent ? "*" : null;
+    }
+
+    @Override
+    public void write(int value) throws IOException {
+        write(new byte[] {(byte) value}, 0, 1);
+    }
+
+    @Override
+    public void write(byte[] bytes, int start, int length) throws IOException {
+        try {
+            size += length;
+            if (ended || size > MAX_BYTES) {
+                throw new IOException(
+                        ended ? "The upload has ended" : "A file on S3 is limited to 5 GB. Lower Max File Size");
+            }
+            pending.put(bytes, start, length);
+            if (pending.size() >= PART_BYTES) {
+                sendPart();
+            }
+        } catch (IOException e) {
+            abort();
+            throw e;
+        }
+    }
+
+    private RequestBody body() {
+        return RequestBody.fromContentProvider(
+                () -> new ByteArrayInputStream(pending.array(), 0, pending.size()),
+                pending.size(),
+                "application/octet-stream");
+    }
+
+    private void sendPart() throws IOException {
+        if (upload == null) {
+            upload = storage.send(
+                    path,
+                    (s3, bucket, key) -> s3.createMultipartUpload(
+                                    request -> request.bucket(bucket).key(key))
+                            .uploadId());
+        }
+        int number = parts.size() + 1;
+        String tag = storage.send(
+                path,
+                (s3, bucket, key) -> s3.uploadPart(
+                                request -> request.bucket(bucket)
+                                        .key(key)
+                                        .uploadId(upload)
+                                        .partNumber(number),
+                                body())
+                        .eTag());
+        parts.add(CompletedPart.builder().partNumber(number).eTag(tag).build());
+        pending.resize(0);
+    }
+
+    @Override
+    public void close() throws IOException {
+        if (ended) {
+            return;
+        }
+        try {
+            if (upload == null) {
+                storage.send(
+                        path,
+                        (s3, bucket, key) -> s3.putObject(
+                                request -> request.bucket(bucket).key(key).ifNoneMatch(condition), body()));
+            } else {
+                if (pending.size() > 0) {
+                    sendPart();
+                }
+                storage.send(
+                        path,
+                        (s3, bucket, key) -> s3.completeMultipartUpload(request -> request.bucket(bucket)
+                                .key(key)
+                                .uploadId(upload)
+                                .ifNoneMatch(condition)
+                                .multipartUpload(all -> all.parts(parts))));
+                upload = null;
+            }
+        } finally {
+            abort();
+        }
+    }
+
+    /** Drops whatever has not been completed. */
+    void abort() {
+        String open = upload;
+        ended = true;
+        upload = null;
+        try {
+            if (open != null) {
+                storage.send(
+                        path,
+                        (s3, bucket, key) -> s3.abortMultipartUpload(
+                                request -> request.bucket(bucket).key(key).uploadId(open)));
+            }
+        } catch (IOException ignored) {
+            // The first fault is the one to report; a lifecycle rule removes what stays.
+        }
+    }
+}

@@ -1,0 +1,46 @@
+package io.parquetfileset.table;
+
+import io.parquetfileset.pattern.PathFacts;
+import io.parquetfileset.schema.FileSetException;
+import io.parquetfileset.storage.Entry;
+import io.parquetfileset.storage.FileSource;
+import java.util.Comparator;
+import org.jspecify.annotations.Nullable;
+
+/** A selected file, and what its path says. {@code real} is where it lies, if a link led to it. */
+public record DataFile(
+        FileSource source,
+        Entry entry,
+        PathFacts facts,
+        @Nullable String real) {
+    public DataFile(FileSource source, Entry entry, PathFacts facts) {
+        this(source, entry, facts, null);
+    }
+    /** By {@link #uri}. */
+    public static final Comparator<DataFile> ORDER = (a, b) -> a.source.equals(b.source)
+            ? a.entry.path().compareTo(b.entry.path())
+            : a.uri().compareTo(b.uri());
+
+    public DataFile with(Entry other) {
+        return new DataFile(source, other, facts, real);
+    }
+
+    public String uri() {
+        return source.describe(entry.path());
+    }
+
+    /** The path below Directory, or the whole location where Directory is the file. */
+    public String label() {
+        return entry.path().isEmpty() ? uri() : entry.path();
+    }
+
+    /** For the user: that this file cannot be read, and why. */
+    public String explain(Throwable fault) {
+        return "Cannot read [%s]: %s"
+                .formatted(
+                        uri(),
+                        fault instanceof OutOfMemoryError
+                                ? "it needs more heap than is free. Select fewer columns, lower Threads, or give NiFi more heap."
+                                : FileSetException.explain(fault));
+    }
+}

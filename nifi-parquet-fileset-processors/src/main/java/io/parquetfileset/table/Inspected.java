@@ -1,0 +1,25 @@
+package io.parquetfileset.table;
+
+import io.parquetfileset.parquet.Footer;
+import io.parquetfileset.schema.ColumnType.StructType;
+import java.lang.ref.SoftReference;
+import java.util.BitSet;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What a run keeps of a file's footer, or why it has none. */
+public record Inspected(
+        DataFile file,
+        StructType schema,
+        BitSet leavesWithValues,
+        StructType partitionColumns,
+        List<Footer.Group> groups,
+        long bytesRead,
+        @Nullable String error,
+        @Nullable SoftReference<Footer> footer) {
+    public long rows() {
+        return groups.isEmpty()
+                ? 0
+                : groups.getLast().firstRow() + groups.getLast().rows();
+    }
+}

@@ -1,0 +1,2 @@
+/** Worker threads, memory budgets, the stop signal and spill files. */
+package io.parquetfileset.tasks;

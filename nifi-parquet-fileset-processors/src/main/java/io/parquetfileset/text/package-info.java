@@ -1,0 +1,2 @@
+/** CSV and JSON, without NiFi. */
+package io.parquetfileset.text;
