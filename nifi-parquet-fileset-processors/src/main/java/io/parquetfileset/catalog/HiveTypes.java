@@ -16,7 +16,7 @@ import io.parquetfileset.schema.ColumnType.StructType;
 import io.parquetfileset.schema.ColumnType.TimestampType;
 import io.parquetfileset.schema.FileSetException;
 import io.parquetfileset.schema.Names;
-import io.parquetfileset.schema.Unit;
+import io.parquetfileset.schema.Resolution;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Iterator;
@@ -81,7 +81,7 @@ public final class HiveTypes {
             }
             case "binary" -> ColumnType.BINARY;
             case "date" -> ColumnType.DATE;
-            case "timestamp", "timestamp with local time zone" -> new TimestampType(Unit.INT96, true);
+            case "timestamp", "timestamp with local time zone" -> new TimestampType(Resolution.INT96, true);
             case "decimal", "numeric" -> {
                 List<Integer> digits = arguments(() -> Integer.valueOf(take()));
                 yield new DecimalType(

@@ -16,7 +16,7 @@ import io.parquetfileset.schema.ColumnType.FloatType;
 import io.parquetfileset.schema.ColumnType.IntType;
 import io.parquetfileset.schema.ColumnType.TimeType;
 import io.parquetfileset.schema.ColumnType.TimestampType;
-import io.parquetfileset.schema.Unit;
+import io.parquetfileset.schema.Resolution;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.RoundingMode;
@@ -114,7 +114,7 @@ sealed interface Probe {
                                 .multiply(BigDecimal.valueOf(time.unit().perSecond())),
                         type);
             case TimestampType timestamp
-            when moment != null && timestamp.unit() != Unit.INT96 -> {
+            when moment != null && timestamp.unit() != Resolution.INT96 -> {
                 Instant instant = timestamp.instant()
                         ? Texts.instant(moment, zone)
                         : Texts.local(moment, zone).toInstant(ZoneOffset.UTC);

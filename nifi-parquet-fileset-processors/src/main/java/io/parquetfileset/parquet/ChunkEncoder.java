@@ -105,7 +105,7 @@ final class ChunkEncoder {
     }
 
     private static int count(int @Nullable [] levels, int from, int to, int level) {
-        return levels == null ? to - from : IntRuns.count(levels, from, to, level);
+        return levels == null ? to - from : RunLengthInts.count(levels, from, to, level);
     }
 
     private Page page(int from, int to, int firstValue, int endValue) throws IOException {
@@ -117,9 +117,9 @@ final class ChunkEncoder {
             held = new Vector(nextValues(endValue - firstValue));
             writePlain(held.values());
         } else {
-            int width = Math.max(1, IntRuns.widthOf(dictionary.values().count() - 1));
+            int width = Math.max(1, RunLengthInts.widthOf(dictionary.values().count() - 1));
             page.put(width);
-            IntRuns.write(dictionary.numbers(), firstValue, endValue, width, page);
+            RunLengthInts.write(dictionary.numbers(), firstValue, endValue, width, page);
             held = endValue - firstValue == shredded.valueCount
                     ? new Vector(dictionary.values())
                     : dictionary.entriesUsed(firstValue, endValue);
@@ -163,9 +163,9 @@ final class ChunkEncoder {
         int start = page.size();
         page.putInt(0);
         if (levels == null) {
-            IntRuns.writeRun(greatest, to - from, IntRuns.widthOf(greatest), page);
+            RunLengthInts.writeRun(greatest, to - from, RunLengthInts.widthOf(greatest), page);
         } else {
-            IntRuns.write(levels, from, to, IntRuns.widthOf(greatest), page);
+            RunLengthInts.write(levels, from, to, RunLengthInts.widthOf(greatest), page);
         }
         ByteSink.setInt(page.array(), start, page.size() - start - 4);
     }

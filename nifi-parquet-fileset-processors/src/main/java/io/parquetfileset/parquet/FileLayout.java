@@ -19,7 +19,7 @@ import io.parquetfileset.schema.ColumnType.TimestampType;
 import io.parquetfileset.schema.ColumnType.UuidType;
 import io.parquetfileset.schema.FileSetException;
 import io.parquetfileset.schema.Names;
-import io.parquetfileset.schema.Unit;
+import io.parquetfileset.schema.Resolution;
 import java.io.IOException;
 import java.math.BigInteger;
 import java.util.ArrayList;
@@ -227,9 +227,9 @@ public final class FileLayout {
             case BoolType unused -> PrimitiveTypeName.BOOLEAN;
             case IntType integer when integer.bits() == 64 -> PrimitiveTypeName.INT64;
             case DecimalType decimal when decimal.precision() > 9 -> PrimitiveTypeName.INT64;
-            case TimeType time when time.unit() != Unit.MILLIS -> PrimitiveTypeName.INT64;
+            case TimeType time when time.unit() != Resolution.MILLIS -> PrimitiveTypeName.INT64;
             case TimestampType timestamp ->
-                timestamp.unit() == Unit.INT96 ? PrimitiveTypeName.INT96 : PrimitiveTypeName.INT64;
+                timestamp.unit() == Resolution.INT96 ? PrimitiveTypeName.INT96 : PrimitiveTypeName.INT64;
             case FloatType floating -> floating.bits() == 32 ? PrimitiveTypeName.FLOAT : PrimitiveTypeName.DOUBLE;
             default -> Values.heldAsBytes(type) ? PrimitiveTypeName.BINARY : PrimitiveTypeName.INT32;
         };
@@ -261,7 +261,7 @@ public final class FileLayout {
                         time.utc(),
                         LogicalTypeAnnotation.TimeUnit.valueOf(time.unit().name()));
             case TimestampType timestamp
-            when timestamp.unit() != Unit.INT96 ->
+            when timestamp.unit() != Resolution.INT96 ->
                 LogicalTypeAnnotation.timestampType(
                         timestamp.instant(),
                         LogicalTypeAnnotation.TimeUnit.valueOf(timestamp.unit().name()));

@@ -32,7 +32,7 @@ public final class Footer {
      * @param partitionColumns the types of the columns that folders hold
      * @param namedByColumn whether the file's name, and not only its folder, says which partition it is
      */
-    public record Marks(
+    public record WriterEntries(
             StructType partitionColumns, @Nullable String load, boolean namedByColumn) {}
 
     /** {@code firstRow} counts from the start of the file; {@code bytes} is compressed. */
@@ -65,7 +65,7 @@ public final class Footer {
     final @Nullable Slice content;
 
     private final List<Group> groups = new ArrayList<>();
-    private final Marks marks;
+    private final WriterEntries writerEntries;
     private final Map<String, String> otherEntries;
     private final BitSet leavesWithValues = new BitSet();
     private final long weight;
@@ -73,7 +73,7 @@ public final class Footer {
     Footer(
             FileMetaData metadata,
             FileSchema layout,
-            Marks marks,
+            WriterEntries writerEntries,
             Map<String, String> otherEntries,
             @Nullable Slice content,
             boolean statistics,
@@ -81,7 +81,7 @@ public final class Footer {
         this.otherEntries = otherEntries;
         faults = WriterFaults.of(metadata.created_by);
         this.layout = layout;
-        this.marks = marks;
+        this.writerEntries = writerEntries;
         this.content = content;
         createdBy = metadata.created_by;
         orders = metadata.column_orders;
@@ -217,8 +217,8 @@ public final class Footer {
                 : groups.getLast().firstRow() + groups.getLast().rows();
     }
 
-    public Marks marks() {
-        return marks;
+    public WriterEntries writerEntries() {
+        return writerEntries;
     }
 
     /** About the heap that this holds. */

@@ -144,10 +144,11 @@ public final class FooterReader {
                     partitions == null ? StructType.EMPTY : partitionColumns(partitions));
             last = known;
         }
-        Footer.Marks marks = new Footer.Marks(
+        Footer.WriterEntries writerEntries = new Footer.WriterEntries(
                 known.partitionColumns(), entries.get(Footer.LOAD_KEY), entries.containsKey(Footer.NAMED_KEY));
         entries.keySet().removeIf(key -> key.startsWith("fileset."));
-        Footer footer = new Footer(metadata, known.layout(), marks, Map.copyOf(entries), content, statistics, length);
+        Footer footer =
+                new Footer(metadata, known.layout(), writerEntries, Map.copyOf(entries), content, statistics, length);
         footer.requireConsistent(metadata.num_rows, dataEnd);
         return footer;
     }

@@ -19,7 +19,7 @@ final class LeafReader {
     private final Pages pages;
     private final int maxDefinition;
     private Pages.@Nullable Page page;
-    private @Nullable IntRuns dictionaryNumbers;
+    private @Nullable RunLengthInts dictionaryNumbers;
     private @Nullable ValueDecoder decoder;
     private int leftInPage;
     private long row;
@@ -88,7 +88,7 @@ final class LeafReader {
                 // An entry starts at most one row, so this many can be taken without looking at each.
                 while (taken < count && started < rows) {
                     int end = Math.min(count, taken + rows - started);
-                    started += IntRuns.count(ahead, aheadAt + taken, aheadAt + end, 0);
+                    started += RunLengthInts.count(ahead, aheadAt + taken, aheadAt + end, 0);
                     taken = end;
                 }
                 while (taken < count && ahead[aheadAt + taken] != 0) {
@@ -128,7 +128,9 @@ final class LeafReader {
         boolean numbered = page.encoding() == Encoding.RLE_DICTIONARY || page.encoding() == Encoding.PLAIN_DICTIONARY;
         dictionaryNumbers = !numbered
                 ? null
-                : data.length() == 0 ? new IntRuns(data, 0) : new IntRuns(data.from(1), data.array()[data.start()]);
+                : data.length() == 0
+                        ? new RunLengthInts(data, 0)
+                        : new RunLengthInts(data.from(1), data.array()[data.start()]);
         decoder = numbered ? null : ValueDecoder.of(leaf, page.encoding(), leftInPage, data, decoder);
     }
 
@@ -139,14 +141,14 @@ final class LeafReader {
 
     /** Returns how many of the entries have a value. */
     private int readDefinitions(int count) {
-        IntRuns levels = requireNonNull(page).definitions();
+        RunLengthInts levels = requireNonNull(page).definitions();
         if (levels == null || (allDefined && levels.skipRunOf(maxDefinition, count))) {
             return count;
         }
         fillDefinitions();
         definitions = withRoom(definitions, entries + count);
         levels.read(definitions, entries, count);
-        return IntRuns.count(definitions, entries, entries + count, maxDefinition);
+        return RunLengthInts.count(definitions, entries, entries + count, maxDefinition);
     }
 
     void fillDefinitions() {

@@ -16,7 +16,7 @@ import io.parquetfileset.schema.ColumnType.TextType;
 import io.parquetfileset.schema.ColumnType.TimeType;
 import io.parquetfileset.schema.ColumnType.TimestampType;
 import io.parquetfileset.schema.ColumnType.UuidType;
-import io.parquetfileset.schema.Unit;
+import io.parquetfileset.schema.Resolution;
 import java.math.BigInteger;
 import java.util.UUID;
 import java.util.function.LongUnaryOperator;
@@ -47,7 +47,7 @@ record LeafType(ColumnType type, UnaryOperator<Values> convert, boolean ordered,
             // Any 12 bytes have at most 29 digits.
             return options.int96AsTimestamp()
                     ? new LeafType(
-                            new TimestampType(Unit.INT96, true),
+                            new TimestampType(Resolution.INT96, true),
                             values -> int96((Bytes) values, calendar),
                             false,
                             false,
@@ -110,11 +110,11 @@ record LeafType(ColumnType type, UnaryOperator<Values> convert, boolean ordered,
             case DECIMAL -> decimal(logical.getDECIMAL().precision, logical.getDECIMAL().scale);
             case DATE -> ColumnType.DATE;
             case TIME ->
-                unit(logical.getTIME().unit) instanceof Unit unit
+                unit(logical.getTIME().unit) instanceof Resolution unit
                         ? new TimeType(unit, logical.getTIME().isAdjustedToUTC)
                         : null;
             case TIMESTAMP ->
-                unit(logical.getTIMESTAMP().unit) instanceof Unit unit
+                unit(logical.getTIMESTAMP().unit) instanceof Resolution unit
                         ? new TimestampType(unit, logical.getTIMESTAMP().isAdjustedToUTC)
                         : null;
             case INTEGER -> new IntType(logical.getINTEGER().bitWidth, logical.getINTEGER().isSigned);
@@ -132,10 +132,10 @@ record LeafType(ColumnType type, UnaryOperator<Values> convert, boolean ordered,
         return new DecimalType(precision, scale);
     }
 
-    private static @Nullable Unit unit(TimeUnit unit) {
+    private static @Nullable Resolution unit(TimeUnit unit) {
         return unit.getSetField() == null
                 ? null
-                : Unit.valueOf(unit.getSetField().name());
+                : Resolution.valueOf(unit.getSetField().name());
     }
 
     private static @Nullable ColumnType converted(SchemaElement element) {
@@ -146,9 +146,10 @@ record LeafType(ColumnType type, UnaryOperator<Values> convert, boolean ordered,
             case DECIMAL -> decimal(element.precision, element.scale);
             case DATE -> ColumnType.DATE;
             case TIME_MILLIS, TIME_MICROS ->
-                new TimeType(converted == ConvertedType.TIME_MILLIS ? Unit.MILLIS : Unit.MICROS, true);
+                new TimeType(converted == ConvertedType.TIME_MILLIS ? Resolution.MILLIS : Resolution.MICROS, true);
             case TIMESTAMP_MILLIS, TIMESTAMP_MICROS ->
-                new TimestampType(converted == ConvertedType.TIMESTAMP_MILLIS ? Unit.MILLIS : Unit.MICROS, true);
+                new TimestampType(
+                        converted == ConvertedType.TIMESTAMP_MILLIS ? Resolution.MILLIS : Resolution.MICROS, true);
             case INT_8, INT_16, INT_32, INT_64, UINT_8, UINT_16, UINT_32, UINT_64 ->
                 new IntType(
                         Integer.parseInt(converted.name().replaceFirst(".*_", "")),

@@ -23,8 +23,8 @@ final class Pages {
     /** A data page. Its readers are null where that level is always 0. */
     record Page(
             int entries,
-            @Nullable IntRuns repetitions,
-            @Nullable IntRuns definitions,
+            @Nullable RunLengthInts repetitions,
+            @Nullable RunLengthInts definitions,
             Encoding encoding,
             Slice values) {}
 
@@ -166,8 +166,8 @@ final class Pages {
                 afterRepetitions.from(levelBytes(afterRepetitions, v1.definition_level_encoding, definition, entries)));
     }
 
-    private static @Nullable IntRuns runs(Slice data, int greatest) {
-        return greatest == 0 ? null : new IntRuns(data, IntRuns.widthOf(greatest));
+    private static @Nullable RunLengthInts runs(Slice data, int greatest) {
+        return greatest == 0 ? null : new RunLengthInts(data, RunLengthInts.widthOf(greatest));
     }
 
     private static long levelBytes(Slice data, Encoding encoding, int greatest, int entries) {
@@ -175,11 +175,11 @@ final class Pages {
             return 0;
         }
         return encoding == Encoding.BIT_PACKED
-                ? ((long) entries * IntRuns.widthOf(greatest) + 7) / 8
+                ? ((long) entries * RunLengthInts.widthOf(greatest) + 7) / 8
                 : 4L + ByteSink.getInt(data.array(), data.start());
     }
 
-    private @Nullable IntRuns levels(Slice data, Encoding encoding, int greatest, int entries, ValuesType kind) {
+    private @Nullable RunLengthInts levels(Slice data, Encoding encoding, int greatest, int entries, ValuesType kind) {
         if (greatest == 0) {
             return null;
         }
@@ -191,7 +191,7 @@ final class Pages {
         ValuesReader reader = ValueDecoder.library(leaf, encoding, kind, entries, own);
         int[] levels = IntStream.generate(reader::readInteger).limit(entries).toArray();
         ByteSink recoded = new ByteSink(own.length());
-        IntRuns.write(levels, 0, entries, IntRuns.widthOf(greatest), recoded);
+        RunLengthInts.write(levels, 0, entries, RunLengthInts.widthOf(greatest), recoded);
         return runs(new Slice(recoded.array(), 0, recoded.size()), greatest);
     }
 

@@ -52,18 +52,18 @@ public final class ParquetOutput {
     }
 
     /** The footer entries of a file that WriteParquetPartitioned makes: see docs/stored-formats.md. */
-    public static Map<String, String> entries(String commit, Footer.Marks marks) {
+    public static Map<String, String> entries(String commit, Footer.WriterEntries writerEntries) {
         Map<String, String> entries =
                 new TreeMap<>(Map.of(Footer.VERSION_KEY, Integer.toString(Footer.VERSION), Footer.COMMIT_KEY, commit));
-        if (marks.partitionColumns().size() > 0) {
+        if (writerEntries.partitionColumns().size() > 0) {
             entries.put(
                     Footer.PARTITIONS_KEY,
-                    SchemaJson.write(marks.partitionColumns()).toString());
+                    SchemaJson.write(writerEntries.partitionColumns()).toString());
         }
-        if (marks.load() != null) {
-            entries.put(Footer.LOAD_KEY, marks.load());
+        if (writerEntries.load() != null) {
+            entries.put(Footer.LOAD_KEY, writerEntries.load());
         }
-        if (marks.namedByColumn()) {
+        if (writerEntries.namedByColumn()) {
             entries.put(Footer.NAMED_KEY, "true");
         }
         return entries;

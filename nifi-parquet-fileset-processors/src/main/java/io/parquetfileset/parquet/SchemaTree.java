@@ -38,7 +38,7 @@ record SchemaTree(SchemaElement element, List<SchemaTree> children) {
         return tree;
     }
 
-    /** The newer annotation has no word for an interval, so parquet-java marks it as always null there. */
+    /** The newer annotation has no word for an interval, so parquet-java writerEntries it as always null there. */
     private static SchemaElement mended(SchemaElement element) {
         return element.converted_type == ConvertedType.INTERVAL
                 ? element.deepCopy().setLogicalType(null)

@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.parquetfileset.schema.ColumnType;
 import io.parquetfileset.schema.ColumnType.TimestampType;
-import io.parquetfileset.schema.Unit;
+import io.parquetfileset.schema.Resolution;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
@@ -89,7 +89,8 @@ public final class PathFacts {
                 values.put(
                         column,
                         span.hasTime()
-                                ? new Value(column, span.lowest().toString(), new TimestampType(Unit.MICROS, true))
+                                ? new Value(
+                                        column, span.lowest().toString(), new TimestampType(Resolution.MICROS, true))
                                 : new Value(column, span.lowest().toLocalDate().toString(), ColumnType.DATE));
             }
         }

@@ -5,7 +5,7 @@ import io.parquetfileset.schema.ColumnType.DecimalType;
 import io.parquetfileset.schema.ColumnType.TimestampType;
 import io.parquetfileset.schema.FileSetException;
 import io.parquetfileset.schema.Names;
-import io.parquetfileset.schema.Unit;
+import io.parquetfileset.schema.Resolution;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
@@ -140,7 +140,7 @@ final class PatternParser {
             case "long" -> ColumnType.INT64;
             case "boolean" -> ColumnType.BOOLEAN;
             case "date" -> ColumnType.DATE;
-            case "timestamp" -> new TimestampType(Unit.MICROS, true);
+            case "timestamp" -> new TimestampType(Resolution.MICROS, true);
             default -> null;
         };
         try {

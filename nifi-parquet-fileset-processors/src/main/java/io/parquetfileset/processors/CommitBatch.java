@@ -13,21 +13,21 @@ final class CommitBatch implements FlowFileFilter {
     private static final int MAX_PASSED_OVER = 2000;
 
     private final ProcessContext context;
-    private final LoadProperties.Target target;
+    private final WriterProperties.Target target;
     private long room;
     private long bytes;
     private int passedOver;
 
-    private CommitBatch(ProcessContext context, LoadProperties.Target target, FlowFile first) {
+    private CommitBatch(ProcessContext context, WriterProperties.Target target, FlowFile first) {
         this.context = context;
         this.target = target;
-        room = context.getProperty(LoadProperties.MAX_FLOWFILES).asLong() - 1;
+        room = context.getProperty(WriterProperties.MAX_FLOWFILES).asLong() - 1;
         bytes = first.getSize();
     }
 
     /** {@code first}, whose target is {@code target}, and those that go with it. */
     static List<FlowFile> take(
-            ProcessContext context, ProcessSession session, FlowFile first, LoadProperties.Target target) {
+            ProcessContext context, ProcessSession session, FlowFile first, WriterProperties.Target target) {
         CommitBatch others = new CommitBatch(context, target, first);
         return others.room == 0
                 ? List.of(first)
@@ -50,7 +50,7 @@ final class CommitBatch implements FlowFileFilter {
 
     private boolean sharesTarget(FlowFile next) {
         try {
-            return LoadProperties.target(new Settings(context, next.getAttributes()))
+            return WriterProperties.target(new Settings(context, next.getAttributes()))
                     .equals(target);
         } catch (RuntimeException failsInItsOwnTurn) {
             return false;

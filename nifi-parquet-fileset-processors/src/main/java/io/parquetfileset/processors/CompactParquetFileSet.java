@@ -68,7 +68,7 @@ public final class CompactParquetFileSet extends WholeSetProcessor {
             LocationProperties.FIRST,
             List.of(ReadProperties.FILE_FILTER, ReadProperties.ROW_FILTER),
             ReadProperties.READINESS,
-            WriteProperties.ALL,
+            EncodingProperties.ALL,
             LocationProperties.LAST);
 
     private final Ledgers ledgers = new Ledgers();
@@ -109,9 +109,9 @@ public final class CompactParquetFileSet extends WholeSetProcessor {
             }
         });
         if (columns != null) {
-            WriteProperties.options(settings).requireColumns(new Names(columns));
+            EncodingProperties.options(settings).requireColumns(new Names(columns));
         }
-        report.accept("Write", WriteProbe.run(selection.directory(), WriteProperties.spillDirectory(settings)));
+        report.accept("Write", WriteProbe.run(selection.directory(), EncodingProperties.spillDirectory(settings)));
         return query.filter().keepsAll() ? columns : null;
     }
 
@@ -133,9 +133,9 @@ public final class CompactParquetFileSet extends WholeSetProcessor {
             result = result.plus(new Compaction(
                             owner.getKey(),
                             ledgers.of(owner.getKey()),
-                            WriteProperties.options(settings),
+                            EncodingProperties.options(settings),
                             query.threads(),
-                            WriteProperties.spillDirectory(settings),
+                            EncodingProperties.spillDirectory(settings),
                             stopSignal())
                     .compact(owner.getValue()));
         }

@@ -1,7 +1,7 @@
 package io.parquetfileset.processors;
 
 import io.parquetfileset.run.UnitDocument;
-import io.parquetfileset.scan.Part;
+import io.parquetfileset.scan.FileSplit;
 import io.parquetfileset.scan.UnitScan;
 import io.parquetfileset.services.Descriptors;
 import java.util.List;
@@ -61,14 +61,14 @@ public final class ListParquetFileSet extends RunningProcessor {
     }
 
     @Override
-    List<Part> emit(Run run, ProcessSession session, @Nullable FlowFile parent) {
-        List<Part> parts = run.plan.units().get(run.nextUnit++);
-        UnitScan unread = new UnitScan(run.plan, parts, Long.MAX_VALUE, stopSignal());
-        List<Part> readable =
-                parts.stream().filter(part -> unread.failure(part) == null).toList();
+    List<FileSplit> emit(Run run, ProcessSession session, @Nullable FlowFile parent) {
+        List<FileSplit> splits = run.plan.units().get(run.nextUnit++);
+        UnitScan unread = new UnitScan(run.plan, splits, Long.MAX_VALUE, stopSignal());
+        List<FileSplit> readable =
+                splits.stream().filter(split -> unread.failure(split) == null).toList();
         boolean last = run.plan.units().subList(run.nextUnit, run.plan.units().size()).stream()
-                .noneMatch(
-                        unit -> unit.stream().anyMatch(part -> part.inspected().error() == null));
+                .noneMatch(unit ->
+                        unit.stream().anyMatch(split -> split.inspected().error() == null));
         if (!readable.isEmpty()) {
             session.transfer(
                     session.putAllAttributes(run.unitFlowFile(session, parent, readable), run.fragment(last, ".json")),
@@ -78,8 +78,8 @@ public final class ListParquetFileSet extends RunningProcessor {
         run.progress = run.progress.after(unread, readable.isEmpty() ? 0 : 1, last);
         session.adjustCounter(
                 "Files Listed",
-                parts.stream().filter(part -> part.firstGroup() == 0).count(),
+                splits.stream().filter(split -> split.firstGroup() == 0).count(),
                 false);
-        return parts;
+        return splits;
     }
 }

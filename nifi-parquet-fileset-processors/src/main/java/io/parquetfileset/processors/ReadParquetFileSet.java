@@ -3,7 +3,7 @@ package io.parquetfileset.processors;
 import io.parquetfileset.parquet.ParquetContentOutput;
 import io.parquetfileset.record.RecordWriterOutput;
 import io.parquetfileset.rows.RowOutput;
-import io.parquetfileset.scan.Part;
+import io.parquetfileset.scan.FileSplit;
 import io.parquetfileset.schema.FileSetException;
 import io.parquetfileset.services.Descriptors;
 import io.parquetfileset.text.TextOutput;
@@ -125,7 +125,7 @@ public final class ReadParquetFileSet extends RunningProcessor {
     }
 
     @Override
-    List<Part> emit(Run run, ProcessSession session, @Nullable FlowFile parent) throws IOException {
+    List<FileSplit> emit(Run run, ProcessSession session, @Nullable FlowFile parent) throws IOException {
         Settings settings = run.settings;
         ZoneId zone = LocationProperties.zone(settings);
         RowOutput output = switch (settings.text(OUTPUT_FORMAT)) {

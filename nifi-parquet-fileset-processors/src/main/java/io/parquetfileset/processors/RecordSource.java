@@ -2,7 +2,7 @@ package io.parquetfileset.processors;
 
 import io.parquetfileset.record.RecordInputReader;
 import io.parquetfileset.schema.FileSetException;
-import io.parquetfileset.schema.Unit;
+import io.parquetfileset.schema.Resolution;
 import io.parquetfileset.tasks.ContentCopy;
 import io.parquetfileset.tasks.StopSignal;
 import io.parquetfileset.write.Input;
@@ -26,17 +26,17 @@ import org.jspecify.annotations.Nullable;
 /** A FlowFile's content through the Record Reader. Only for the session's thread. */
 final class RecordSource {
     private final RecordReaderFactory factory;
-    private final Unit timestampUnit;
+    private final Resolution timestampUnit;
     private final Path spillDirectory;
     private final ComponentLog log;
     private final StopSignal stop;
 
     RecordSource(Settings settings, ComponentLog log, StopSignal stop) {
         factory = settings.context()
-                .getProperty(LoadProperties.RECORD_READER)
+                .getProperty(WriterProperties.RECORD_READER)
                 .asControllerService(RecordReaderFactory.class);
-        timestampUnit = Unit.valueOf(settings.text(LoadProperties.TIMESTAMP_UNIT));
-        spillDirectory = WriteProperties.spillDirectory(settings);
+        timestampUnit = Resolution.valueOf(settings.text(WriterProperties.TIMESTAMP_UNIT));
+        spillDirectory = EncodingProperties.spillDirectory(settings);
         this.log = log;
         this.stop = stop;
     }

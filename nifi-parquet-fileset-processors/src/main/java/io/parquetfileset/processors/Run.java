@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.parquetfileset.run.Progress;
 import io.parquetfileset.run.UnitDocument;
-import io.parquetfileset.scan.Part;
+import io.parquetfileset.scan.FileSplit;
 import io.parquetfileset.scan.Plan;
 import io.parquetfileset.scan.UnitScan;
 import io.parquetfileset.schema.Json;
@@ -60,10 +60,10 @@ final class Run {
 
     /** Of the next unit. Without a limit, the unit after it is sure to be read too, and so may start early. */
     UnitScan scan(long rowLimit, StopSignal stop) {
-        List<Part> parts = plan.units().get(nextUnit);
-        UnitScan scan = upcoming != null && upcoming.parts().equals(parts)
+        List<FileSplit> splits = plan.units().get(nextUnit);
+        UnitScan scan = upcoming != null && upcoming.splits().equals(splits)
                 ? upcoming
-                : new UnitScan(plan, parts, rowLimit, stop);
+                : new UnitScan(plan, splits, rowLimit, stop);
         upcoming = null;
         if (rowLimit == Long.MAX_VALUE
                 && nextUnit + 1 < plan.units().size()
@@ -74,9 +74,9 @@ final class Run {
         return scan;
     }
 
-    /** A FlowFile that ReadParquetFileSet takes as the order to read just these parts. */
-    FlowFile unitFlowFile(ProcessSession session, @Nullable FlowFile parent, List<Part> parts) {
-        byte[] document = Json.write(UnitDocument.of(plan, parts, rowFilter, filterValues, fileFilter))
+    /** A FlowFile that ReadParquetFileSet takes as the order to read just these splits. */
+    FlowFile unitFlowFile(ProcessSession session, @Nullable FlowFile parent, List<FileSplit> splits) {
+        byte[] document = Json.write(UnitDocument.of(plan, splits, rowFilter, filterValues, fileFilter))
                 .getBytes(UTF_8);
         return session.putAttribute(
                 session.write(child(session, parent, directory), out -> out.write(document)),
@@ -84,37 +84,37 @@ final class Run {
                 UnitDocument.MIME_TYPE);
     }
 
-    /** Sends each part that failed as a FlowFile that can be fed back in. */
+    /** Sends each split that failed as a FlowFile that can be fed back in. */
     void emitFailures(FileSetProcessor processor, UnitScan scan, ProcessSession session, @Nullable FlowFile parent) {
-        for (Part part : scan.parts()) {
-            if (scan.failure(part) instanceof String reason) {
+        for (FileSplit split : scan.splits()) {
+            if (scan.failure(split) instanceof String reason) {
                 // A parent's filename and path may be what Directory is made from, and must serve again.
                 Map<String, String> name = parent == null
-                        ? naming(part, null)
-                        : Map.of(Attributes.SOURCE_FILE, part.file().uri());
+                        ? naming(split, null)
+                        : Map.of(Attributes.SOURCE_FILE, split.file().uri());
                 processor.fail(
                         settings.context(),
                         session,
-                        session.putAllAttributes(unitFlowFile(session, parent, List.of(part)), name),
+                        session.putAllAttributes(unitFlowFile(session, parent, List.of(split)), name),
                         reason);
             }
         }
     }
 
     /** With an {@code extension}, the name is for the file's rows in another format. */
-    static Map<String, String> naming(Part part, @Nullable String extension) {
-        String name = Entry.nameOf(part.file().uri());
-        String folder = Entry.parentOf(part.file().entry().path());
+    static Map<String, String> naming(FileSplit split, @Nullable String extension) {
+        String name = Entry.nameOf(split.file().uri());
+        String folder = Entry.parentOf(split.file().entry().path());
         return Map.of(
                 Attributes.SOURCE_FILE,
-                part.file().uri(),
+                split.file().uri(),
                 "path",
                 folder.isEmpty() ? "./" : folder + "/",
                 "filename",
                 extension == null
                         ? name
                         : name.replaceFirst("\\.parquet$", "")
-                                + (part.wholeFile() ? "" : "-" + part.firstGroup())
+                                + (split.wholeFile() ? "" : "-" + split.firstGroup())
                                 + extension);
     }
 

@@ -8,7 +8,7 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import io.parquetfileset.filter.RowFilter;
 import io.parquetfileset.run.Progress;
 import io.parquetfileset.run.UnitDocument;
-import io.parquetfileset.scan.Part;
+import io.parquetfileset.scan.FileSplit;
 import io.parquetfileset.scan.Plan;
 import io.parquetfileset.scan.Query;
 import io.parquetfileset.schema.FileSetException;
@@ -63,8 +63,8 @@ public abstract class RunningProcessor extends SelectingProcessor {
     private volatile @Nullable ScheduleState schedule;
     private volatile RepeatGuard repeats = new RepeatGuard();
 
-    /** Sends on what the run's next unit gives, moves the run past it, and returns the parts that it covered. */
-    abstract List<Part> emit(Run run, ProcessSession session, @Nullable FlowFile parent) throws IOException;
+    /** Sends on what the run's next unit gives, moves the run past it, and returns the splits that it covered. */
+    abstract List<FileSplit> emit(Run run, ProcessSession session, @Nullable FlowFile parent) throws IOException;
 
     /** Fails if the settings make no sense without input. */
     void checkSchedule(Settings settings) {}
@@ -241,9 +241,9 @@ public abstract class RunningProcessor extends SelectingProcessor {
                     context.yield();
                 }
                 while (!run.finished() && awaitRoom(context)) {
-                    List<Part> parts = emit(run, session, null);
+                    List<FileSplit> splits = emit(run, session, null);
                     Progress progress = run.finished() ? null : run.progress;
-                    session.commitAsync(() -> record(state, parts, progress), fault -> schedule = null);
+                    session.commitAsync(() -> record(state, splits, progress), fault -> schedule = null);
                 }
                 // A full queue would hold back the next trigger, and so hide that there is no schedule.
                 if (rereads && run.finished() && awaitRoom(context)) {
@@ -263,9 +263,9 @@ public abstract class RunningProcessor extends SelectingProcessor {
         }
     }
 
-    private void record(ScheduleState state, List<Part> parts, @Nullable Progress progress) {
+    private void record(ScheduleState state, List<FileSplit> splits, @Nullable Progress progress) {
         try {
-            state.delivered(parts, progress);
+            state.delivered(splits, progress);
         } catch (IOException e) {
             getLogger()
                     .error(

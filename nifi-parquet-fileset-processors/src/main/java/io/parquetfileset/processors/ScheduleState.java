@@ -7,7 +7,7 @@ import static java.util.stream.Collectors.joining;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.parquetfileset.run.Progress;
 import io.parquetfileset.run.Tracker;
-import io.parquetfileset.scan.Part;
+import io.parquetfileset.scan.FileSplit;
 import io.parquetfileset.scan.Plan;
 import io.parquetfileset.scan.Query;
 import io.parquetfileset.schema.ColumnType.StructType;
@@ -210,9 +210,9 @@ final class ScheduleState {
     }
 
     /** Call after the session has committed. {@code next} is null at the end of a run. */
-    synchronized void delivered(List<Part> parts, @Nullable Progress next) throws IOException {
-        parts.stream().filter(part -> tracking && part.endsFile()).forEach(part -> tracker.add(part.file()));
-        changed |= !parts.isEmpty() || progress != null;
+    synchronized void delivered(List<FileSplit> splits, @Nullable Progress next) throws IOException {
+        splits.stream().filter(split -> tracking && split.endsFile()).forEach(split -> tracker.add(split.file()));
+        changed |= !splits.isEmpty() || progress != null;
         progress = next;
         if (next == null || System.nanoTime() - savedAt > SAVE_INTERVAL) {
             save();

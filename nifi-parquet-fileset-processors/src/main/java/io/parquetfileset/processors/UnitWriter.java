@@ -2,7 +2,7 @@ package io.parquetfileset.processors;
 
 import io.parquetfileset.rows.RowOutput;
 import io.parquetfileset.run.Progress;
-import io.parquetfileset.scan.Part;
+import io.parquetfileset.scan.FileSplit;
 import io.parquetfileset.scan.UnitScan;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -40,12 +40,12 @@ final class UnitWriter {
         rowsLeft = rowLimit == Long.MAX_VALUE ? rowLimit : rowLimit - run.progress.rows();
     }
 
-    List<Part> emit() throws IOException {
+    List<FileSplit> emit() throws IOException {
         long started = System.nanoTime();
-        List<Part> parts = run.plan.units().get(run.nextUnit);
+        List<FileSplit> splits = run.plan.units().get(run.nextUnit);
         UnitScan known = run.withoutRows.remove(run.nextUnit);
         UnitScan scan = known != null ? known : run.scan(rowsLeft, processor.stopSignal());
-        boolean namesEmptyFile = parts.getFirst().empty() && !run.plan.query().ignoreEmptyFiles();
+        boolean namesEmptyFile = splits.getFirst().empty() && !run.plan.query().ignoreEmptyFiles();
         FlowFile rows = namesEmptyFile ? Run.child(session, parent, run.directory) : known != null ? null : write(scan);
         run.nextUnit = scan.rows() >= rowsLeft ? run.plan.units().size() : run.nextUnit + 1;
         // If a file failed after it was counted on, an empty fragment still has to say that the run is complete.
@@ -61,7 +61,7 @@ final class UnitWriter {
             session.getProvenanceReporter()
                     .receive(
                             rows,
-                            parts.size() == 1 ? parts.getFirst().file().uri() : run.directory,
+                            splits.size() == 1 ? splits.getFirst().file().uri() : run.directory,
                             TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - started));
             session.transfer(rows, ReadParquetFileSet.SUCCESS);
         }
@@ -71,7 +71,7 @@ final class UnitWriter {
                 scan, rows == null ? 0 : 1, rows != null && rows.getAttribute(Attributes.FRAGMENT_COUNT) != null);
         session.adjustCounter("Rows Read", scan.rows(), false);
         session.adjustCounter("Files Read", run.progress.filesRead() - before.filesRead(), false);
-        return parts;
+        return splits;
     }
 
     private FlowFile write(UnitScan scan) throws IOException {
@@ -97,16 +97,16 @@ final class UnitWriter {
     /** Looks ahead, only as far as the next matching row, so that the last FlowFile can carry the count. */
     private boolean moreToCome() throws IOException {
         for (int unit = run.nextUnit; unit < run.plan.units().size(); unit++) {
-            List<Part> parts = run.plan.units().get(unit);
-            if (parts.getFirst().empty() && !run.plan.query().ignoreEmptyFiles()) {
+            List<FileSplit> splits = run.plan.units().get(unit);
+            if (splits.getFirst().empty() && !run.plan.query().ignoreEmptyFiles()) {
                 return true;
             }
             if (run.plan.query().filter().keepsAll()
-                    && parts.stream().anyMatch(part -> part.inspected().rows() > 0)) {
+                    && splits.stream().anyMatch(split -> split.inspected().rows() > 0)) {
                 return true;
             }
             if (!run.withoutRows.containsKey(unit)) {
-                UnitScan ahead = new UnitScan(run.plan, parts, Long.MAX_VALUE, processor.stopSignal());
+                UnitScan ahead = new UnitScan(run.plan, splits, Long.MAX_VALUE, processor.stopSignal());
                 if (ahead.hasRows()) {
                     return true;
                 }
@@ -117,8 +117,8 @@ final class UnitWriter {
     }
 
     private Map<String, String> attributes(UnitScan scan, boolean namesEmptyFile) throws IOException {
-        List<Part> read = scan.parts().stream()
-                .filter(part -> scan.failure(part) == null && (namesEmptyFile || !part.empty()))
+        List<FileSplit> read = scan.splits().stream()
+                .filter(split -> scan.failure(split) == null && (namesEmptyFile || !split.empty()))
                 .toList();
         Map<String, String> attributes = new HashMap<>();
         boolean oneFile =

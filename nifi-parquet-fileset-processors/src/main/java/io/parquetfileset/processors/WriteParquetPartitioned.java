@@ -81,18 +81,18 @@ public final class WriteParquetPartitioned extends FileSetProcessor {
     private static final List<PropertyDescriptor> PROPERTIES = Descriptors.concat(
             LocationProperties.FIRST,
             List.of(
-                    LoadProperties.INPUT_FORMAT,
-                    LoadProperties.RECORD_READER,
-                    LoadProperties.PARTITION_BY,
-                    LoadProperties.FILE,
-                    LoadProperties.WRITE_MODE,
-                    LoadProperties.LOAD_IDENTIFIER,
-                    LoadProperties.NEW_COLUMNS,
-                    LoadProperties.INVALID_RECORDS,
-                    LoadProperties.KEEP_PARTITION_COLUMNS,
-                    LoadProperties.TIMESTAMP_UNIT,
-                    LoadProperties.MAX_FLOWFILES),
-            WriteProperties.ALL,
+                    WriterProperties.INPUT_FORMAT,
+                    WriterProperties.RECORD_READER,
+                    WriterProperties.PARTITION_BY,
+                    WriterProperties.FILE,
+                    WriterProperties.WRITE_MODE,
+                    WriterProperties.LOAD_IDENTIFIER,
+                    WriterProperties.NEW_COLUMNS,
+                    WriterProperties.INVALID_RECORDS,
+                    WriterProperties.KEEP_PARTITION_COLUMNS,
+                    WriterProperties.TIMESTAMP_UNIT,
+                    WriterProperties.MAX_FLOWFILES),
+            EncodingProperties.ALL,
             LocationProperties.LAST,
             List.of(WriteTarget.CREATE_TABLE));
 
@@ -114,8 +114,8 @@ public final class WriteParquetPartitioned extends FileSetProcessor {
 
     @Override
     public void onPropertyModified(PropertyDescriptor property, @Nullable String before, @Nullable String now) {
-        if (property.equals(LoadProperties.INVALID_RECORDS)) {
-            routesInvalid = LoadProperties.ROUTE.equals(now);
+        if (property.equals(WriterProperties.INVALID_RECORDS)) {
+            routesInvalid = WriterProperties.ROUTE.equals(now);
         }
     }
 
@@ -133,14 +133,14 @@ public final class WriteParquetPartitioned extends FileSetProcessor {
         Settings settings = new Settings(context, first.getAttributes());
         List<FlowFile> batch = List.of(first);
         try {
-            LoadProperties.Target target = LoadProperties.target(settings);
+            WriterProperties.Target target = WriterProperties.target(settings);
             batch = CommitBatch.take(context, session, first, target);
             write(
                     settings,
                     session,
                     WriteTarget.of(
                             settings,
-                            PathTemplate.parse(settings.text(LoadProperties.PARTITION_BY), target.file()),
+                            PathTemplate.parse(settings.text(WriterProperties.PARTITION_BY), target.file()),
                             stopSignal()),
                     target,
                     batch);
@@ -167,15 +167,15 @@ public final class WriteParquetPartitioned extends FileSetProcessor {
             Settings settings,
             ProcessSession session,
             WriteTarget destination,
-            LoadProperties.Target target,
+            WriterProperties.Target target,
             List<FlowFile> batch)
             throws IOException {
         Storage storage = destination.storage();
-        WriteSettings write = LoadProperties.writeSettings(settings, destination.template(), target.load());
+        WriteSettings write = WriterProperties.writeSettings(settings, destination.template(), target.load());
         long started = System.nanoTime();
         String directory = storage.describe("");
-        String layout = settings.text(LoadProperties.PARTITION_BY) + "\n"
-                + settings.context().getProperty(LoadProperties.FILE).getValue();
+        String layout = settings.text(WriterProperties.PARTITION_BY) + "\n"
+                + settings.context().getProperty(WriterProperties.FILE).getValue();
         List<FlowFileInput> inputs = batch.stream()
                 .map(flowFile -> new FlowFileInput(
                         session,
@@ -243,7 +243,7 @@ public final class WriteParquetPartitioned extends FileSetProcessor {
                     "These rows were read from [%s], so overwriting [%s] could delete rows that are not read yet. Write to another folder, or use CompactParquetFileSet."
                             .formatted(source, directory));
         }
-        if (!settings.text(LoadProperties.INPUT_FORMAT).equals(LoadProperties.RECORDS)) {
+        if (!settings.text(WriterProperties.INPUT_FORMAT).equals(WriterProperties.RECORDS)) {
             return new ParquetInputReader(content, flowFile.getSize(), write, stopSignal());
         }
         return new RecordSource(settings, getLogger(), stopSignal())

@@ -21,7 +21,7 @@ final class WritePreview {
 
     static void run(Settings settings, ComponentLog log, BiConsumer<String, String> report) throws IOException {
         WriteTarget target = WriteTarget.of(
-                settings, PathTemplate.parse(settings.text(LoadProperties.PARTITION_BY), ""), StopSignal.NEVER);
+                settings, PathTemplate.parse(settings.text(WriterProperties.PARTITION_BY), ""), StopSignal.NEVER);
         Storage storage = target.storage();
         report.accept(
                 "Find files",
@@ -29,10 +29,10 @@ final class WritePreview {
                         .formatted(
                                 storage.describe(""),
                                 storage.stat("") != null ? "exists." : "does not exist yet, and will be created."));
-        WriteSettings write = LoadProperties.writeSettings(settings, target.template(), null);
+        WriteSettings write = WriterProperties.writeSettings(settings, target.template(), null);
         TargetSchema stored = target.schema(new DataProbe(storage), write, StopSignal.NEVER);
         StructType schema = stored.load();
-        List<String> declared = settings.text(LoadProperties.INPUT_FORMAT).equals(LoadProperties.RECORDS)
+        List<String> declared = settings.text(WriterProperties.INPUT_FORMAT).equals(WriterProperties.RECORDS)
                 ? new RecordSource(settings, log, StopSignal.NEVER).declaredColumns(settings.attributes())
                 : List.of();
         if (!declared.isEmpty()) {

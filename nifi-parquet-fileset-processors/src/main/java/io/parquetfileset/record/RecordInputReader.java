@@ -7,7 +7,7 @@ import io.parquetfileset.schema.ColumnType.FloatType;
 import io.parquetfileset.schema.ColumnType.IntType;
 import io.parquetfileset.schema.ColumnType.StructType;
 import io.parquetfileset.schema.FileSetException;
-import io.parquetfileset.schema.Unit;
+import io.parquetfileset.schema.Resolution;
 import io.parquetfileset.write.Input;
 import java.io.IOException;
 import java.io.InputStream;
@@ -60,7 +60,7 @@ public final class RecordInputReader implements Input.Reader {
     private long records;
 
     /** {@code bytesRead} says how far the reader has come in its content. */
-    public RecordInputReader(RecordReader reader, Source again, LongSupplier bytesRead, Unit timestampUnit)
+    public RecordInputReader(RecordReader reader, Source again, LongSupplier bytesRead, Resolution timestampUnit)
             throws MalformedRecordException {
         this.reader = reader;
         this.bytesRead = bytesRead;

@@ -16,7 +16,7 @@ import io.parquetfileset.schema.ColumnType.StructType;
 import io.parquetfileset.schema.ColumnType.TimeType;
 import io.parquetfileset.schema.ColumnType.TimestampType;
 import io.parquetfileset.schema.FileSetException;
-import io.parquetfileset.schema.Unit;
+import io.parquetfileset.schema.Resolution;
 import io.parquetfileset.schema.Widening;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -72,7 +72,7 @@ public final class RecordTypes {
     }
 
     /** In an {@code inferred} schema STRING is also what NiFi says of nulls, so it is left open until a value shows. */
-    static StructType struct(RecordSchema schema, Unit unit, boolean inferred, int depth) {
+    static StructType struct(RecordSchema schema, Resolution unit, boolean inferred, int depth) {
         if (depth > 50) {
             throw new FileSetException(
                     "The record schema is recursive, or nested deeper than the limit of 50 levels, which Parquet cannot store.");
@@ -82,7 +82,7 @@ public final class RecordTypes {
                 .toList());
     }
 
-    static ColumnType type(@Nullable DataType type, Unit unit, boolean inferred, int depth) {
+    static ColumnType type(@Nullable DataType type, Resolution unit, boolean inferred, int depth) {
         if (type == null) {
             return ColumnType.NULL;
         }

@@ -17,7 +17,7 @@ import io.parquetfileset.schema.ColumnType.TimeType;
 import io.parquetfileset.schema.ColumnType.TimestampType;
 import io.parquetfileset.schema.ColumnType.UuidType;
 import io.parquetfileset.schema.FileSetException;
-import io.parquetfileset.schema.Unit;
+import io.parquetfileset.schema.Resolution;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
@@ -94,7 +94,7 @@ public final class Boxing {
             case TimeType time ->
                 LocalTime.ofNanoOfDay(Math.multiplyExact(value, time.unit().nanos()));
             case TimestampType timestamp -> {
-                Unit unit = timestamp.unit();
+                Resolution unit = timestamp.unit();
                 Instant instant = Instant.ofEpochSecond(
                         Math.floorDiv(value, unit.perSecond()), Math.floorMod(value, unit.perSecond()) * unit.nanos());
                 yield timestamp.instant() ? instant : LocalDateTime.ofInstant(instant, ZoneOffset.UTC);

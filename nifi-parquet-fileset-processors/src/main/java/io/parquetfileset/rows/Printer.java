@@ -11,7 +11,7 @@ import io.parquetfileset.schema.ColumnType.IntType;
 import io.parquetfileset.schema.ColumnType.TimeType;
 import io.parquetfileset.schema.ColumnType.TimestampType;
 import io.parquetfileset.schema.FileSetException;
-import io.parquetfileset.schema.Unit;
+import io.parquetfileset.schema.Resolution;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
@@ -73,7 +73,7 @@ public interface Printer {
         }
     }
 
-    private static void time(Unit unit, long value, ByteSink out) {
+    private static void time(Resolution unit, long value, ByteSink out) {
         if (value < 0 || value > 86_400 * unit.perSecond()) {
             throw new FileSetException(
                     "A time of day of %d %s lies outside the day. Turn Use Datetime Types off to read it as a number."
@@ -84,7 +84,7 @@ public interface Printer {
 
     private static Printer timestamps(TimestampType type, ZoneRules rules) {
         ZoneRules shownIn = type.instant() ? rules : null;
-        if (type.unit() == Unit.INT96) {
+        if (type.unit() == Resolution.INT96) {
             return (values, at, out) -> {
                 Bytes bytes = (Bytes) values;
                 timestamp(

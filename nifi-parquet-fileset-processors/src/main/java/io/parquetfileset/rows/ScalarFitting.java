@@ -16,7 +16,7 @@ import io.parquetfileset.schema.ColumnType.TimeType;
 import io.parquetfileset.schema.ColumnType.TimestampType;
 import io.parquetfileset.schema.ColumnType.UuidType;
 import io.parquetfileset.schema.Json;
-import io.parquetfileset.schema.Unit;
+import io.parquetfileset.schema.Resolution;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.MathContext;
@@ -73,7 +73,7 @@ final class ScalarFitting {
                         time.unit().nanos());
             case TimestampType timestamp -> {
                 Instant instant = instant(timestamp, value, zone);
-                Unit unit = timestamp.unit();
+                Resolution unit = timestamp.unit();
                 // Borrowing a second keeps the earliest values from overflowing on the way.
                 long borrow = instant.getEpochSecond() < 0 ? 1 : 0;
                 yield Math.addExact(

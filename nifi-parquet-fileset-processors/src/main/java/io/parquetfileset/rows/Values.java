@@ -10,7 +10,7 @@ import io.parquetfileset.schema.ColumnType.StructType;
 import io.parquetfileset.schema.ColumnType.TextType;
 import io.parquetfileset.schema.ColumnType.TimestampType;
 import io.parquetfileset.schema.ColumnType.UuidType;
-import io.parquetfileset.schema.Unit;
+import io.parquetfileset.schema.Resolution;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
@@ -42,7 +42,7 @@ public abstract sealed class Values permits Longs, Bytes, Lists, Structs {
     public static boolean heldAsBytes(ColumnType type) {
         return switch (type) {
             case DecimalType decimal -> !decimal.fitsLong();
-            case TimestampType timestamp -> timestamp.unit() == Unit.INT96;
+            case TimestampType timestamp -> timestamp.unit() == Resolution.INT96;
             default ->
                 type instanceof TextType
                         || type instanceof BinaryType
@@ -55,7 +55,7 @@ public abstract sealed class Values permits Longs, Bytes, Lists, Structs {
         return count;
     }
 
-    /** Marks these values as a dictionary that many rows and batches point into. */
+    /** WriterEntries these values as a dictionary that many rows and batches point into. */
     public final void share() {
         derived = new ConcurrentHashMap<>(4);
     }

@@ -1,6 +1,6 @@
 package io.parquetfileset.run;
 
-import io.parquetfileset.scan.Part;
+import io.parquetfileset.scan.FileSplit;
 import io.parquetfileset.scan.Plan;
 import io.parquetfileset.scan.UnitScan;
 import io.parquetfileset.schema.Json;
@@ -43,11 +43,12 @@ public record Progress(
 
     /** After a unit has been read. A file counts as read in the unit that starts it. */
     public Progress after(UnitScan unit, int moreFragments, boolean lastFragment) {
-        Part last = unit.parts().getLast();
-        long failed =
-                unit.parts().stream().filter(part -> unit.failure(part) != null).count();
-        long read = unit.parts().stream()
-                .filter(part -> unit.failure(part) == null && part.firstGroup() == 0)
+        FileSplit last = unit.splits().getLast();
+        long failed = unit.splits().stream()
+                .filter(split -> unit.failure(split) != null)
+                .count();
+        long read = unit.splits().stream()
+                .filter(split -> unit.failure(split) == null && split.firstGroup() == 0)
                 .count();
         return new Progress(
                 VERSION,
@@ -66,7 +67,7 @@ public record Progress(
 
     /** What is left of a file. One that has changed since it was partly read is a new file. */
     @Override
-    public @Nullable Part of(Inspected inspected) {
+    public @Nullable FileSplit of(Inspected inspected) {
         int order = file.isEmpty() ? 1 : inspected.file().uri().compareTo(file);
         if (order < 0 || (order == 0 && nextGroup < 0)) {
             return null;
@@ -76,7 +77,7 @@ public record Progress(
                 || inspected.file().entry().modified() != modified) {
             return Plan.Coverage.ALL.of(inspected);
         }
-        return new Part(
+        return new FileSplit(
                 inspected,
                 nextGroup,
                 inspected.error() != null ? -1 : inspected.groups().size());

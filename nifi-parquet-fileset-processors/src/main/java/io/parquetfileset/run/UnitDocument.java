@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.parquetfileset.filter.RowFilter;
 import io.parquetfileset.pattern.PathFacts;
-import io.parquetfileset.scan.Part;
+import io.parquetfileset.scan.FileSplit;
 import io.parquetfileset.scan.Plan;
 import io.parquetfileset.scan.Query;
 import io.parquetfileset.schema.Json;
@@ -53,7 +53,11 @@ public record UnitDocument(
             Map<String, @Nullable String> partition) {}
 
     public static UnitDocument of(
-            Plan plan, List<Part> parts, String rowFilter, Map<String, String> values, @Nullable String fileFilter) {
+            Plan plan,
+            List<FileSplit> splits,
+            String rowFilter,
+            Map<String, String> values,
+            @Nullable String fileFilter) {
         return new UnitDocument(
                 VERSION,
                 SchemaJson.write(plan.schema().merged()),
@@ -62,16 +66,16 @@ public record UnitDocument(
                 rowFilter,
                 values,
                 fileFilter,
-                parts.stream()
-                        .map(part -> {
+                splits.stream()
+                        .map(split -> {
                             Map<String, @Nullable String> partition = new LinkedHashMap<>();
-                            part.file().facts().values().forEach(value -> partition.put(value.column(), value.text()));
+                            split.file().facts().values().forEach(value -> partition.put(value.column(), value.text()));
                             return new File(
-                                    part.file().uri(),
-                                    part.file().entry().size(),
-                                    part.file().entry().modified(),
-                                    part.firstGroup(),
-                                    part.wholeFile() ? -1 : part.endGroup(),
+                                    split.file().uri(),
+                                    split.file().entry().size(),
+                                    split.file().entry().modified(),
+                                    split.firstGroup(),
+                                    split.wholeFile() ? -1 : split.endGroup(),
                                     partition);
                         })
                         .toList());
@@ -113,15 +117,15 @@ public record UnitDocument(
                 fixedSchema,
                 inspected -> {
                     File file = requireNonNull(byUri.get(inspected.file().uri()));
-                    Part rest = left.of(inspected);
+                    FileSplit rest = left.of(inspected);
                     if (rest == null) {
                         return null;
                     }
                     int first = Math.max(rest.firstGroup(), file.firstGroup());
                     int groups = inspected.groups().size();
                     return inspected.error() != null
-                            ? new Part(inspected, first, file.endGroup())
-                            : new Part(
+                            ? new FileSplit(inspected, first, file.endGroup())
+                            : new FileSplit(
                                     inspected,
                                     Math.min(first, groups),
                                     file.endGroup() < 0

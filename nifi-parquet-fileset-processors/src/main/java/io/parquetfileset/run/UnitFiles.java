@@ -66,7 +66,7 @@ final class UnitFiles {
         }
         Entry now = storage.stat(path);
         boolean whole = file.firstGroup() == 0 && file.endGroup() < 0;
-        // Part of a file can be read again only while its row groups lie where they did.
+        // FileSplit of a file can be read again only while its row groups lie where they did.
         return new DataFile(
                 storage,
                 now != null && (whole || now.size() == file.size())

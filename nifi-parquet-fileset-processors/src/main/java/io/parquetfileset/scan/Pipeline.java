@@ -26,7 +26,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decodes and prepares the row groups of some parts on workers, and hands the results to one thread in order. Each job
+ * Decodes and prepares the row groups of some splits on workers, and hands the results to one thread in order. Each job
  * runs ahead only as far as its small queue allows; while it waits, the job in front borrows its core. When its
  * last jobs are under way, the cores that fall idle start on the pipeline that follows.
  */
@@ -36,12 +36,12 @@ final class Pipeline implements AutoCloseable {
     /** A generous guess at what a value weighs once it is text or an object. */
     private static final int PREPARED_VALUE = 48;
 
-    /** What was made of a batch; asking for it throws the part's fault, if it had one. */
-    record Piece(Part part, int rows, long weight, FutureTask<Object> prepared) {}
+    /** What was made of a batch; asking for it throws the split's fault, if it had one. */
+    record Piece(FileSplit split, int rows, long weight, FutureTask<Object> prepared) {}
 
-    private record Group(Part part, int index) {
+    private record Group(FileSplit split, int index) {
         Footer.Group sizes() {
-            return part.inspected().groups().get(index);
+            return split.inspected().groups().get(index);
         }
     }
 
@@ -60,15 +60,15 @@ final class Pipeline implements AutoCloseable {
     /** Unknown while this pipeline runs ahead of its turn. */
     private volatile @Nullable Function<Batch, ?> prepare;
 
-    Pipeline(Plan plan, List<Part> parts, LongAdder bytesRead, StopSignal stop) {
+    Pipeline(Plan plan, List<FileSplit> splits, LongAdder bytesRead, StopSignal stop) {
         this.plan = plan;
         this.bytesRead = bytesRead;
         this.stop = stop;
 
-        for (Part part : parts) {
-            for (int i = part.firstGroup(); i < part.endGroup(); i++) {
-                if (part.inspected().groups().get(i).rows() > 0) {
-                    groups.add(new Group(part, i));
+        for (FileSplit split : splits) {
+            for (int i = split.firstGroup(); i < split.endGroup(); i++) {
+                if (split.inspected().groups().get(i).rows() > 0) {
+                    groups.add(new Group(split, i));
                 }
             }
         }
@@ -102,7 +102,7 @@ final class Pipeline implements AutoCloseable {
     void launch(int others) throws IOException {
         while (!groups.isEmpty()) {
             Group first = groups.getFirst();
-            FileSource source = first.part().file().source();
+            FileSource source = first.split().file().source();
             int threads = plan.query().threads();
             if (others + jobs.size()
                     >= Math.min(
@@ -189,7 +189,7 @@ final class Pipeline implements AutoCloseable {
                             throw fault;
                         });
                         failed.run();
-                        add(new Piece(group.part(), 0, 0, failed));
+                        add(new Piece(group.split(), 0, 0, failed));
                     }
                 }
                 synchronized (this) {
@@ -202,7 +202,7 @@ final class Pipeline implements AutoCloseable {
         }
 
         private void read(Group group) throws IOException, InterruptedException {
-            Inspected file = group.part().inspected();
+            Inspected file = group.split().inspected();
             try (ParquetInput input = plan.inspector.open(file.file(), bytesRead)) {
                 GroupSource source = closed
                         ? null
@@ -214,7 +214,7 @@ final class Pipeline implements AutoCloseable {
                         prepare(prepared, work.size() == 1 && group.sizes().rows() > 4L * batch.size());
                     }
                     add(new Piece(
-                            group.part(),
+                            group.split(),
                             batch.size(),
                             batch.weight() + (long) PREPARED_VALUE * batch.size() * batch.columns().length,
                             prepared));

@@ -20,11 +20,11 @@ import org.jspecify.annotations.Nullable;
 public final class Plan {
     /** Which row groups of a file a run covers. */
     public interface Coverage {
-        Coverage ALL = file -> new Part(file, 0, file.groups().size());
+        Coverage ALL = file -> new FileSplit(file, 0, file.groups().size());
 
         /** Null for none. */
         @Nullable
-        Part of(Inspected file);
+        FileSplit of(Inspected file);
     }
 
     private final Query query;
@@ -32,7 +32,7 @@ public final class Plan {
     final Inspector inspector;
     private final List<Inspected> files;
     private final RunSchema schema;
-    private final List<List<Part>> units = new ArrayList<>();
+    private final List<List<FileSplit>> units = new ArrayList<>();
 
     /** {@code known} and {@code fixed} are as for {@link RunSchema}. */
     public Plan(Listing listing, Query query, StructType known, boolean fixed, Coverage coverage, StopSignal stop)
@@ -102,8 +102,8 @@ public final class Plan {
         }
     }
 
-    /** Each is some parts in file order. An empty file that is not ignored has a unit of its own. */
-    public List<List<Part>> units() {
+    /** Each is some splits in file order. An empty file that is not ignored has a unit of its own. */
+    public List<List<FileSplit>> units() {
         return units;
     }
 
@@ -112,14 +112,14 @@ public final class Plan {
         int withRows = 0;
         boolean open = false;
         for (Inspected file : files) {
-            Part covered = coverage.of(file);
+            FileSplit covered = coverage.of(file);
             if (covered == null) {
                 continue;
             }
             boolean alone = covered.empty() && !query.ignoreEmptyFiles();
-            for (Part part : split(covered)) {
-                long size = size(part);
-                int counts = part.inspected().rows() > 0 ? 1 : 0;
+            for (FileSplit split : split(covered)) {
+                long size = size(split);
+                int counts = split.inspected().rows() > 0 ? 1 : 0;
                 if (!open
                         || alone
                         || (counts > 0
@@ -129,7 +129,7 @@ public final class Plan {
                     bytes = 0;
                     withRows = 0;
                 }
-                units.getLast().add(part);
+                units.getLast().add(split);
                 bytes += size;
                 withRows += counts;
                 open = !alone;
@@ -137,30 +137,30 @@ public final class Plan {
         }
     }
 
-    private static long size(Part part) {
-        return part.inspected().rows() == 0
+    private static long size(FileSplit split) {
+        return split.inspected().rows() == 0
                 ? 0
-                : part.wholeFile()
-                        ? part.file().entry().size()
-                        : part.inspected().groups().subList(part.firstGroup(), part.endGroup()).stream()
+                : split.wholeFile()
+                        ? split.file().entry().size()
+                        : split.inspected().groups().subList(split.firstGroup(), split.endGroup()).stream()
                                 .mapToLong(Footer.Group::bytes)
                                 .sum();
     }
 
-    private List<Part> split(Part whole) {
-        List<Part> parts = new ArrayList<>();
+    private List<FileSplit> split(FileSplit whole) {
+        List<FileSplit> splits = new ArrayList<>();
         int first = whole.firstGroup();
         long bytes = 0;
         for (int group = first; group < whole.endGroup(); group++) {
             long size = whole.inspected().groups().get(group).bytes();
             if (group > first && size > query.unitBytes() - bytes) {
-                parts.add(new Part(whole.inspected(), first, group));
+                splits.add(new FileSplit(whole.inspected(), first, group));
                 first = group;
                 bytes = 0;
             }
             bytes += size;
         }
-        parts.add(new Part(whole.inspected(), first, whole.endGroup()));
-        return parts;
+        splits.add(new FileSplit(whole.inspected(), first, whole.endGroup()));
+        return splits;
     }
 }

@@ -12,7 +12,7 @@ import io.parquetfileset.schema.ColumnType.MapType;
 import io.parquetfileset.schema.ColumnType.StructType;
 import io.parquetfileset.schema.ColumnType.TimeType;
 import io.parquetfileset.schema.ColumnType.TimestampType;
-import io.parquetfileset.schema.Unit;
+import io.parquetfileset.schema.Resolution;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
@@ -31,9 +31,10 @@ public record Presentation(boolean datetimeTypes, @Nullable DateTimeFormatter in
             case ListType list -> new ListType(type(list.element()));
             case MapType map -> new MapType(type(map.key()), type(map.value()));
             case TimestampType timestamp
-            when timestamp.unit() == Unit.INT96 -> int96Format == null ? type : ColumnType.STRING;
+            when timestamp.unit() == Resolution.INT96 -> int96Format == null ? type : ColumnType.STRING;
             case TimestampType unused when !datetimeTypes -> ColumnType.INT64;
-            case TimeType time when !datetimeTypes -> time.unit() == Unit.MILLIS ? ColumnType.INT32 : ColumnType.INT64;
+            case TimeType time
+            when !datetimeTypes -> time.unit() == Resolution.MILLIS ? ColumnType.INT32 : ColumnType.INT64;
             case DateType unused when !datetimeTypes -> ColumnType.STRING;
             default -> type;
         };

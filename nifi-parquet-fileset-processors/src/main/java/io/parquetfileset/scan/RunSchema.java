@@ -16,7 +16,7 @@ import io.parquetfileset.schema.ColumnType.StructType;
 import io.parquetfileset.schema.ColumnType.TimestampType;
 import io.parquetfileset.schema.FileSetException;
 import io.parquetfileset.schema.Names;
-import io.parquetfileset.schema.Unit;
+import io.parquetfileset.schema.Resolution;
 import io.parquetfileset.schema.Widening;
 import io.parquetfileset.table.DataFile;
 import io.parquetfileset.table.Inspected;
@@ -38,7 +38,7 @@ public final class RunSchema {
     private static final List<Column> FILE_COLUMNS = List.of(
             new Column("_file_path", ColumnType.STRING),
             new Column("_file_size", ColumnType.INT64),
-            new Column("_file_modified", new TimestampType(Unit.MILLIS, true)),
+            new Column("_file_modified", new TimestampType(Resolution.MILLIS, true)),
             new Column(ROW_NUMBER, ColumnType.INT64));
 
     /** For each needed column: its index in a file's schema, if it is there, and the cast from that type. */

@@ -18,7 +18,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads one work unit, and sets aside each part that fails. If some of that part's rows are already out, the reading
+ * Reads one work unit, and sets aside each split that fails. If some of that split's rows are already out, the reading
  * ends in a {@link StartOver}: discard the output and {@link #map} again.
  */
 public final class UnitScan implements Rows {
@@ -35,26 +35,26 @@ public final class UnitScan implements Rows {
             CompletableFuture.delayedExecutor(500, TimeUnit.MILLISECONDS, Workers::execute);
 
     private final Plan plan;
-    private final List<Part> parts;
+    private final List<FileSplit> splits;
     private final long rowLimit;
     private final StopSignal stop;
-    private final IdentityHashMap<Part, String> failures = new IdentityHashMap<>();
+    private final IdentityHashMap<FileSplit, String> failures = new IdentityHashMap<>();
     private final LongAdder bytesRead = new LongAdder();
-    private @Nullable Part current;
+    private @Nullable FileSplit current;
     private long rows;
     private @Nullable UnitScan following;
     private @Nullable Pipeline early;
 
-    public UnitScan(Plan plan, List<Part> parts, long rowLimit, StopSignal stop) {
+    public UnitScan(Plan plan, List<FileSplit> splits, long rowLimit, StopSignal stop) {
         this.plan = plan;
-        this.parts = parts;
+        this.splits = splits;
         this.rowLimit = rowLimit;
         this.stop = stop;
-        for (Part part : parts) {
-            if (part.inspected().error() != null) {
-                failures.put(part, part.inspected().error());
+        for (FileSplit split : splits) {
+            if (split.inspected().error() != null) {
+                failures.put(split, split.inspected().error());
             }
-            bytesRead.add(part.firstGroup() == 0 ? part.inspected().bytesRead() : 0);
+            bytesRead.add(split.firstGroup() == 0 ? split.inspected().bytesRead() : 0);
         }
     }
 
@@ -63,8 +63,8 @@ public final class UnitScan implements Rows {
         return plan.schema().output();
     }
 
-    public List<Part> parts() {
-        return parts;
+    public List<FileSplit> splits() {
+        return splits;
     }
 
     public long rows() {
@@ -105,15 +105,18 @@ public final class UnitScan implements Rows {
 
     private Pipeline pipeline() {
         return new Pipeline(
-                plan, parts.stream().filter(part -> !failures.containsKey(part)).toList(), bytesRead, stop);
+                plan,
+                splits.stream().filter(split -> !failures.containsKey(split)).toList(),
+                bytesRead,
+                stop);
     }
 
-    /** Why the part failed, or null. */
-    public @Nullable String failure(Part part) {
-        return failures.get(part);
+    /** Why the split failed, or null. */
+    public @Nullable String failure(FileSplit split) {
+        return failures.get(split);
     }
 
-    /** For a caller that needs every row: the cursor's next result, unless any part has failed. */
+    /** For a caller that needs every row: the cursor's next result, unless any split has failed. */
     <T> @Nullable T nextOrFail(Cursor<T> cursor) throws IOException {
         T next;
         try {
@@ -127,7 +130,7 @@ public final class UnitScan implements Rows {
         return next;
     }
 
-    /** Fails the part whose rows were handed out last, since they could not be used. False if there is none. */
+    /** Fails the split whose rows were handed out last, since they could not be used. False if there is none. */
     public boolean blame(Throwable fault) {
         return current != null && failures.putIfAbsent(current, current.file().explain(fault)) == null;
     }
@@ -174,7 +177,7 @@ public final class UnitScan implements Rows {
             @SuppressWarnings("unchecked") // It is what prepare made.
             public @Nullable T next() throws IOException {
                 while (pipeline.next(UnitScan.this::startFollowing) instanceof Pipeline.Piece piece) {
-                    T prepared = failures.containsKey(piece.part()) ? null : (T) result(piece);
+                    T prepared = failures.containsKey(piece.split()) ? null : (T) result(piece);
                     if (prepared != null) {
                         return prepared;
                     }
@@ -197,7 +200,7 @@ public final class UnitScan implements Rows {
         try {
             piece.prepared().run();
             Object prepared = Workers.result(piece.prepared());
-            current = piece.part();
+            current = piece.split();
             rows += piece.rows();
             return prepared;
         } catch (StoreUnavailableException e) {
@@ -205,8 +208,8 @@ public final class UnitScan implements Rows {
             throw e;
         } catch (IOException | RuntimeException | OutOfMemoryError | LinkageError fault) {
             stop.check();
-            failures.put(piece.part(), piece.part().file().explain(fault));
-            if (piece.part() == current) {
+            failures.put(piece.split(), piece.split().file().explain(fault));
+            if (piece.split() == current) {
                 throw new StartOver();
             }
             return null;

@@ -109,10 +109,10 @@ public final class AvroSchemas {
                         .put("precision", decimal.precision())
                         .put("scale", decimal.scale());
             case DateType unused -> logical("int", "date");
-            case TimeType time when time.unit() == Unit.MILLIS -> logical("int", "time-millis");
-            case TimeType time when time.unit() == Unit.MICROS -> logical("long", "time-micros");
+            case TimeType time when time.unit() == Resolution.MILLIS -> logical("int", "time-millis");
+            case TimeType time when time.unit() == Resolution.MICROS -> logical("long", "time-micros");
             case TimestampType timestamp
-            when timestamp.instant() && timestamp.unit().compareTo(Unit.MICROS) <= 0 ->
+            when timestamp.instant() && timestamp.unit().compareTo(Resolution.MICROS) <= 0 ->
                 logical("long", "timestamp-" + Names.fold(timestamp.unit().name()));
             case BinaryType unused -> JSON.textNode("bytes");
             default -> JSON.textNode("string");

@@ -95,7 +95,7 @@ public sealed interface ColumnType {
         }
     }
 
-    record TimeType(Unit unit, boolean utc) implements ColumnType {
+    record TimeType(Resolution unit, boolean utc) implements ColumnType {
         @Override
         public String toString() {
             return (utc ? "TIME(" : "LOCAL_TIME(") + unit + ")";
@@ -103,7 +103,7 @@ public sealed interface ColumnType {
     }
 
     /** An instant, or else a reading of a clock in no particular zone. */
-    record TimestampType(Unit unit, boolean instant) implements ColumnType {
+    record TimestampType(Resolution unit, boolean instant) implements ColumnType {
         @Override
         public String toString() {
             return (instant ? "TIMESTAMP(" : "LOCAL_TIMESTAMP(") + unit + ")";

@@ -71,9 +71,9 @@ public final class SchemaJson {
             case "DOUBLE" -> ColumnType.DOUBLE;
             case "DECIMAL" -> new DecimalType(Integer.parseInt(parts.group(3)), Integer.parseInt(parts.group(4)));
             case "DATE" -> ColumnType.DATE;
-            case "TIME", "LOCAL_TIME" -> new TimeType(Unit.valueOf(parts.group(3)), name.equals("TIME"));
+            case "TIME", "LOCAL_TIME" -> new TimeType(Resolution.valueOf(parts.group(3)), name.equals("TIME"));
             case "TIMESTAMP", "LOCAL_TIMESTAMP" ->
-                new TimestampType(Unit.valueOf(parts.group(3)), name.equals("TIMESTAMP"));
+                new TimestampType(Resolution.valueOf(parts.group(3)), name.equals("TIMESTAMP"));
             case "STRING", "ENUM", "JSON" -> new TextType(name);
             case "BINARY" -> new BinaryType(parts.group(3) == null ? 0 : Integer.parseInt(parts.group(3)));
             case "UUID" -> new UuidType();

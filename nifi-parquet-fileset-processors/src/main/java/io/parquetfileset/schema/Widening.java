@@ -41,9 +41,9 @@ public final class Widening {
             case TimeType x when b instanceof TimeType y -> new TimeType(finer(x.unit(), y.unit()), x.utc() && y.utc());
             case TimestampType x
             when b instanceof TimestampType y && x.instant() == y.instant() -> {
-                Unit unit = finer(x.unit(), y.unit());
+                Resolution unit = finer(x.unit(), y.unit());
                 // 64 bits of nanoseconds end in 2262, which the coarser units outlast.
-                yield new TimestampType(unit == Unit.NANOS && x.instant() ? Unit.INT96 : unit, x.instant());
+                yield new TimestampType(unit == Resolution.NANOS && x.instant() ? Resolution.INT96 : unit, x.instant());
             }
             case TextType unused when b instanceof TextType -> ColumnType.STRING;
             case BinaryType unused when b instanceof BinaryType -> ColumnType.BINARY;
@@ -116,7 +116,7 @@ public final class Widening {
                 0);
     }
 
-    private static Unit finer(Unit a, Unit b) {
+    private static Resolution finer(Resolution a, Resolution b) {
         return a.compareTo(b) > 0 ? a : b;
     }
 }

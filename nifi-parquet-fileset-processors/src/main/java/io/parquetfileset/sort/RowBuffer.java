@@ -23,37 +23,37 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Holds all rows of a commit until they can be written a partition at a time. Its heap does not grow with the rows or
- * the partitions: workers sort runs of rows, and a run that does not fit the shared budget goes to the spill file.
+ * the partitions: workers sort segments of rows, and a segment that does not fit the shared budget goes to the spill file.
  */
 public final class RowBuffer implements Closeable {
     /** In place of a partition's number, for a row that is not written. */
     public static final int NO_PARTITION = -1;
 
-    private static final long MIN_RUN_WEIGHT = 4 << 20;
-    private static final long MAX_RUN_WEIGHT = 16 << 20;
+    private static final long MIN_SEGMENT_WEIGHT = 4 << 20;
+    private static final long MAX_SEGMENT_WEIGHT = 16 << 20;
     private static final int ROWS_PER_BLOCK = 16;
     private static final int MERGE_BYTES = 16 << 20;
     /** Small partitions travel together, so that a worker has enough to do. */
-    private static final int PARCEL_WEIGHT = 2 << 20;
+    private static final int TASK_WEIGHT = 2 << 20;
 
     /** Rows of one partition for one row group; {@code last} if it has no more. */
-    public record Share(int partition, List<Block> blocks, boolean first, boolean last) {}
+    public record PartitionSlice(int partition, List<Block> blocks, boolean first, boolean last) {}
 
     /** {@code weight} is about the heap that the rows take as vectors. */
-    public record Parcel(List<Share> shares, long weight) {}
+    public record EncodingTask(List<PartitionSlice> slices, long weight) {}
 
-    public interface ParcelConsumer {
-        void accept(Parcel parcel, boolean last) throws IOException;
+    public interface TaskConsumer {
+        void accept(EncodingTask task, boolean last) throws IOException;
     }
 
     private final SortKeys keys;
     private final Path spillDirectory;
-    private final List<SortedRun> runs = new ArrayList<>();
-    private final InOrder<SortedRun> sorting;
+    private final List<SortedSegment> segments = new ArrayList<>();
+    private final InOrder<SortedSegment> sorting;
     private final List<MemoryBudget.Lease> leases = new ArrayList<>();
     private final Queue<ByteSink> spare = new ConcurrentLinkedQueue<>();
     private boolean closed;
-    private List<RunSorter.Assigned> waiting = new ArrayList<>();
+    private List<SegmentSorter.Assigned> waiting = new ArrayList<>();
     private long waitingWeight;
     private long waitingRows;
     private int partitionCount;
@@ -64,7 +64,7 @@ public final class RowBuffer implements Closeable {
     public RowBuffer(FileLayout layout, WriteOptions options, int threads, Path spillDirectory) {
         keys = new SortKeys(layout.schema(), options.sortBy());
         this.spillDirectory = spillDirectory;
-        sorting = new InOrder<>(threads, runs::add);
+        sorting = new InOrder<>(threads, segments::add);
     }
 
     public boolean isEmpty() {
@@ -73,39 +73,40 @@ public final class RowBuffer implements Closeable {
 
     public void add(Batch batch, int[] partitions) throws IOException {
         long weight = batch.weight() + 16L * batch.size() + 64L * batch.columns().length;
-        waiting.add(new RunSorter.Assigned(batch, partitions));
+        waiting.add(new SegmentSorter.Assigned(batch, partitions));
         waitingWeight += weight;
         empty = false;
         waitingRows += batch.size();
         for (int partition : partitions) {
             partitionCount = Math.max(partitionCount, partition + 1);
         }
-        if (enoughForARun()) {
+        if (enoughForASegment()) {
             MemoryBudget.Lease lease = MemoryBudget.ENCODING.reserve(3 * waitingWeight);
             sorting.submit(sortWaiting(), lease::close);
         }
     }
 
-    /** Small runs are sorted within the processor's cache. They grow where their blocks would be tiny, or they too many. */
-    private boolean enoughForARun() {
-        return waitingWeight >= MAX_RUN_WEIGHT
-                || (waitingWeight >= MIN_RUN_WEIGHT * (1 + sequence / 100)
+    /** Small segments are sorted within the processor's cache. They grow where their blocks would be tiny, or they too many. */
+    private boolean enoughForASegment() {
+        return waitingWeight >= MAX_SEGMENT_WEIGHT
+                || (waitingWeight >= MIN_SEGMENT_WEIGHT * (1 + sequence / 100)
                         && waitingRows >= (long) ROWS_PER_BLOCK * partitionCount);
     }
 
-    private Callable<SortedRun> sortWaiting() {
-        List<RunSorter.Assigned> input = waiting;
+    private Callable<SortedSegment> sortWaiting() {
+        List<SegmentSorter.Assigned> input = waiting;
         int number = sequence++;
         long weight = waitingWeight;
         waiting = new ArrayList<>();
         waitingWeight = 0;
         waitingRows = 0;
         return () -> {
-            ByteSink scratch =
-                    spare.poll() instanceof ByteSink used ? used : new ByteSink((int) Math.min(weight, MAX_RUN_WEIGHT));
-            ByteSink entries = new RunSorter(input, keys).entries(scratch);
+            ByteSink scratch = spare.poll() instanceof ByteSink used
+                    ? used
+                    : new ByteSink((int) Math.min(weight, MAX_SEGMENT_WEIGHT));
+            ByteSink entries = new SegmentSorter(input, keys).entries(scratch);
             spare.add(scratch);
-            return new SortedRun(entries, number, keepOrSpill(entries.size()));
+            return new SortedSegment(entries, number, keepOrSpill(entries.size()));
         };
     }
 
@@ -125,40 +126,40 @@ public final class RowBuffer implements Closeable {
         return spill;
     }
 
-    /** Merges the runs and hands on every row, partition by partition. */
-    public void drain(StopSignal stop, ParcelConsumer consumer) throws IOException {
+    /** Merges the segments and hands on every row, partition by partition. */
+    public void drain(StopSignal stop, TaskConsumer consumer) throws IOException {
         sorting.finishWith(sortWaiting(), () -> {});
-        int readAhead = Math.clamp(MERGE_BYTES / runs.size(), 4 << 10, 256 << 10);
+        int readAhead = Math.clamp(MERGE_BYTES / segments.size(), 4 << 10, 256 << 10);
         spare.clear();
-        PriorityQueue<SortedRun> merge = new PriorityQueue<>();
-        for (SortedRun run : runs) {
-            if (run.advance(readAhead)) {
-                merge.add(run);
+        PriorityQueue<SortedSegment> merge = new PriorityQueue<>();
+        for (SortedSegment segment : segments) {
+            if (segment.advance(readAhead)) {
+                merge.add(segment);
             }
         }
         boolean first = true;
         while (!merge.isEmpty()) {
             stop.check();
-            List<Share> shares = new ArrayList<>();
+            List<PartitionSlice> slices = new ArrayList<>();
             long weight = 0;
-            while (!merge.isEmpty() && weight < PARCEL_WEIGHT && shares.size() < 256) {
+            while (!merge.isEmpty() && weight < TASK_WEIGHT && slices.size() < 256) {
                 int partition = merge.element().partition();
                 List<Block> blocks = new ArrayList<>();
                 long limit = weight + EncodedGroup.MAX_WEIGHT;
                 boolean last;
                 do {
-                    SortedRun run = merge.remove();
-                    blocks.add(run.take(readAhead));
+                    SortedSegment segment = merge.remove();
+                    blocks.add(segment.take(readAhead));
                     weight += blocks.getLast().weight();
-                    if (run.advance(readAhead)) {
-                        merge.add(run);
+                    if (segment.advance(readAhead)) {
+                        merge.add(segment);
                     }
                     last = merge.isEmpty() || merge.element().partition() != partition;
                 } while (!last && weight + merge.element().weight() <= limit);
-                shares.add(new Share(partition, blocks, first, last));
+                slices.add(new PartitionSlice(partition, blocks, first, last));
                 first = last;
             }
-            consumer.accept(new Parcel(shares, weight), merge.isEmpty());
+            consumer.accept(new EncodingTask(slices, weight), merge.isEmpty());
         }
     }
 

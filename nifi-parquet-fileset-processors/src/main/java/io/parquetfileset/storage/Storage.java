@@ -46,7 +46,7 @@ public interface Storage extends FileSource {
      * All that lies below some folders of one parent, by folder, where the store can list that in fewer requests than
      * one for each; else null.
      */
-    default @Nullable Map<String, List<Entry>> listTrees(List<String> siblings) throws IOException {
+    default @Nullable Map<String, List<Entry>> listRecursively(List<String> siblings) throws IOException {
         return null;
     }
 

@@ -228,7 +228,7 @@ final class FolderWalk {
                 .toList();
         Map<String, List<Entry>> listed = folder.listed() != null || folders.size() < 4 || oneIsEnough
                 ? folder.listed()
-                : storage.listTrees(folders);
+                : storage.listRecursively(folders);
         for (Entry entry : entries) {
             if (entry.folder() && inner.get(entry.name()) instanceof PathPattern.Position position) {
                 next.add(new Folder(

@@ -71,7 +71,7 @@ public final class Inspector {
                         file,
                         schema,
                         footer.leavesWithValues(),
-                        footer.marks().partitionColumns(),
+                        footer.writerEntries().partitionColumns(),
                         List.copyOf(footer.groups()),
                         bytes.sum(),
                         null,

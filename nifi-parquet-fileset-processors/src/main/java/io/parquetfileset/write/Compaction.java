@@ -177,7 +177,8 @@ public final class Compaction {
             return Result.NONE;
         }
         options.requireColumns(new Names(small.stream()
-                .flatMap(file -> Stream.of(file.schema().type(), file.marks().partitionColumns()))
+                .flatMap(file ->
+                        Stream.of(file.schema().type(), file.writerEntries().partitionColumns()))
                 .distinct()
                 .flatMap(columns -> columns.names().stream())
                 .distinct()
@@ -214,7 +215,7 @@ public final class Compaction {
         SchemaMerger partitionColumns = new SchemaMerger();
         group.members()
                 .forEach(member -> partitionColumns.add(
-                        member.marks().partitionColumns(), member.file().label()));
+                        member.writerEntries().partitionColumns(), member.file().label()));
         FileLayout layout = new FileLayout(widest.schema(), options);
 
         // A name that all the files share is kept, since a File Filter may depend on it.
@@ -225,10 +226,10 @@ public final class Compaction {
         FileStager stager = new FileStager(
                 layout,
                 commit,
-                new Footer.Marks(
+                new Footer.WriterEntries(
                         partitionColumns.schema(),
-                        widest.marks().load(),
-                        widest.marks().namedByColumn()),
+                        widest.writerEntries().load(),
+                        widest.writerEntries().namedByColumn()),
                 widest.entries(),
                 partition -> new FileStager.Destination(folder, names.size() == 1 ? names.getFirst() : "", true),
                 stop);

@@ -35,7 +35,7 @@ final class FileStager {
     /** {@code file} is empty for generated names; {@code taken} if that name is known not to be free. */
     record Destination(String folder, String file, boolean taken) {}
 
-    private record Encoded(RowBuffer.Share share, List<EncodedGroup> groups) {}
+    private record Encoded(RowBuffer.PartitionSlice slice, List<EncodedGroup> groups) {}
 
     private final FileLayout layout;
     private final Commit commit;
@@ -50,7 +50,7 @@ final class FileStager {
     FileStager(
             FileLayout layout,
             Commit commit,
-            Footer.Marks marks,
+            Footer.WriterEntries writerEntries,
             Map<String, String> otherEntries,
             IntFunction<Destination> destinations,
             StopSignal stop) {
@@ -59,7 +59,7 @@ final class FileStager {
         this.destinations = destinations;
         this.stop = stop;
         footerEntries = new TreeMap<>(otherEntries);
-        footerEntries.putAll(ParquetOutput.entries(commit.id(), marks));
+        footerEntries.putAll(ParquetOutput.entries(commit.id(), writerEntries));
     }
 
     /** The numbers of the partitions that got files. */
@@ -74,10 +74,10 @@ final class FileStager {
     /** Fails unless the files then hold {@code expectedRows}. */
     void stage(RowBuffer buffer, long expectedRows, int threads, int parallelism) throws IOException {
         try (InOrder<List<Encoded>> encoding = new InOrder<>(threads + 1, this::append)) {
-            buffer.drain(stop, (parcel, last) -> {
-                parcel.shares().forEach(share -> partitions.set(share.partition()));
-                MemoryBudget.Lease lease = MemoryBudget.ENCODING.reserve(2 * parcel.weight());
-                Callable<List<Encoded>> task = () -> encode(parcel, parallelism);
+            buffer.drain(stop, (work, last) -> {
+                work.slices().forEach(slice -> partitions.set(slice.partition()));
+                MemoryBudget.Lease lease = MemoryBudget.ENCODING.reserve(2 * work.weight());
+                Callable<List<Encoded>> task = () -> encode(work, parallelism);
                 if (last) {
                     encoding.finishWith(task, lease::close);
                 } else {
@@ -95,38 +95,38 @@ final class FileStager {
         }
     }
 
-    /** Writes the partitions that are whole in the parcel, and returns the pieces of the others. */
-    private List<Encoded> encode(RowBuffer.Parcel parcel, int parallelism) throws IOException {
+    /** Writes the partitions that are whole in the work, and returns the pieces of the others. */
+    private List<Encoded> encode(RowBuffer.EncodingTask work, int parallelism) throws IOException {
         List<Encoded> pieces = new ArrayList<>();
-        List<RowBuffer.Share> whole = new ArrayList<>();
-        for (RowBuffer.Share share : parcel.shares()) {
-            if (share.first() && share.last()) {
-                whole.add(share);
+        List<RowBuffer.PartitionSlice> whole = new ArrayList<>();
+        for (RowBuffer.PartitionSlice slice : work.slices()) {
+            if (slice.first() && slice.last()) {
+                whole.add(slice);
             } else {
-                pieces.add(new Encoded(share, encode(share)));
+                pieces.add(new Encoded(slice, encode(slice)));
             }
         }
-        Workers.forEach(whole, parallelism, share -> {
-            try (PartitionFiles small = new PartitionFiles(share.partition())) {
-                small.write(encode(share));
+        Workers.forEach(whole, parallelism, slice -> {
+            try (PartitionFiles small = new PartitionFiles(slice.partition())) {
+                small.write(encode(slice));
                 small.finish();
             }
         });
         return pieces;
     }
 
-    private List<EncodedGroup> encode(RowBuffer.Share share) throws IOException {
+    private List<EncodedGroup> encode(RowBuffer.PartitionSlice slice) throws IOException {
         stop.check();
-        return EncodedGroup.encode(layout, List.of(BlockReader.read(layout.schema(), share.blocks())));
+        return EncodedGroup.encode(layout, List.of(BlockReader.read(layout.schema(), slice.blocks())));
     }
 
     private void append(List<Encoded> pieces) throws IOException {
         for (Encoded piece : pieces) {
-            if (piece.share().first()) {
-                large = new PartitionFiles(piece.share().partition());
+            if (piece.slice().first()) {
+                large = new PartitionFiles(piece.slice().partition());
             }
             requireNonNull(large).write(piece.groups());
-            if (piece.share().last()) {
+            if (piece.slice().last()) {
                 large.finish();
             }
         }

@@ -35,9 +35,14 @@ final class MergeGroup {
             Map<String, String> entries) {}
 
     /** The little that is kept of a file's footer. */
-    record Member(DataFile file, FileSchema schema, Footer.Marks marks, Map<String, String> entries, long rows) {
+    record Member(
+            DataFile file,
+            FileSchema schema,
+            Footer.WriterEntries writerEntries,
+            Map<String, String> entries,
+            long rows) {
         Member(DataFile file, Footer footer) {
-            this(file, footer.storedSchema(), footer.marks(), footer.otherEntries(), footer.rows());
+            this(file, footer.storedSchema(), footer.writerEntries(), footer.otherEntries(), footer.rows());
         }
 
         /** False where an entry is not text, or makes something of this very file's dictionaries or row numbers. */
@@ -53,8 +58,10 @@ final class MergeGroup {
         private Kind kind() {
             Names stored = new Names(schema.type());
             return new Kind(
-                    marks.load(),
-                    marks.namedByColumn() ? FileNames.withoutSuffix(file.entry().name()) : null,
+                    writerEntries.load(),
+                    writerEntries.namedByColumn()
+                            ? FileNames.withoutSuffix(file.entry().name())
+                            : null,
                     file.facts().toString(),
                     PathPattern.factsOf(file.uri(), file.facts()).values().stream()
                             .map(PathFacts.Value::column)

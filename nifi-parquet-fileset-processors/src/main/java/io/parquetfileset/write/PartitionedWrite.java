@@ -135,7 +135,7 @@ public final class PartitionedWrite {
                 } else if (pass.spoiled()) {
                     schema = pass.schema();
                 } else {
-                    return !(pass.sheet() instanceof Pass.Sheet sheet) || commit(sheet, live);
+                    return !(pass.buffered() instanceof Pass.BufferedRows buffered) || commit(buffered, live);
                 }
             }
         }
@@ -165,27 +165,27 @@ public final class PartitionedWrite {
         return !live.retainAll(new HashSet<>(kept));
     }
 
-    private boolean commit(Pass.Sheet sheet, List<Input> inputs) throws IOException {
-        if (!(Widening.typed(sheet.schema) instanceof StructType typed)) {
+    private boolean commit(Pass.BufferedRows buffered, List<Input> inputs) throws IOException {
+        if (!(Widening.typed(buffered.schema) instanceof StructType typed)) {
             throw new FileSetException(
                     "Every value is null, so no column has a type yet. Give the Record Reader a schema.");
         }
 
         try (Commit commit = ledger.begin()) {
             FileStager stager = new FileStager(
-                    sheet.layout,
+                    buffered.layout,
                     commit,
-                    new Footer.Marks(
-                            sheet.partitionColumns,
+                    new Footer.WriterEntries(
+                            buffered.partitionColumns,
                             settings.load(),
                             settings.template().fileHoldsColumn()),
                     Map.of(),
                     partition -> {
-                        PathRenderer.Place place = sheet.partitions.place(partition);
+                        PathRenderer.Place place = buffered.partitions.place(partition);
                         return new FileStager.Destination(
                                 place.folder(),
                                 place.file(),
-                                sheet.partitions.existing(partition).stream()
+                                buffered.partitions.existing(partition).stream()
                                         .anyMatch(file -> file.name().equals(place.file())));
                     },
                     stop);
@@ -197,28 +197,29 @@ public final class PartitionedWrite {
                 }
             }
             stager.stage(
-                    sheet.buffer,
+                    buffered.buffer,
                     rows.values().stream().mapToLong(Long::longValue).sum(),
                     settings.threads(),
                     storage.parallelism(1));
             stager.partitions().stream()
-                    .forEach(partition -> sheet.partitions.existing(partition).forEach(commit::delete));
+                    .forEach(
+                            partition -> buffered.partitions.existing(partition).forEach(commit::delete));
             List<String> filled = stager.partitions().stream()
-                    .mapToObj(partition -> sheet.partitions.place(partition).folder())
+                    .mapToObj(partition -> buffered.partitions.place(partition).folder())
                     .distinct()
                     .toList();
-            target.admit(filled, sheet.dependsOnZone);
+            target.admit(filled, buffered.dependsOnZone);
             // The staged files show other writers that the folder is in use, so they come before its record.
-            if (!target.extend(typed, sheet.dependsOnZone)) {
+            if (!target.extend(typed, buffered.dependsOnZone)) {
                 return false;
             }
             Summaries summaries = new Summaries(storage);
             Workers.forEach(
                     stager.partitions().stream()
                             .filter(partition ->
-                                    !sheet.partitions.existing(partition).isEmpty())
+                                    !buffered.partitions.existing(partition).isEmpty())
                             .mapToObj(partition ->
-                                    sheet.partitions.place(partition).folder())
+                                    buffered.partitions.place(partition).folder())
                             .toList(),
                     storage.parallelism(1),
                     summaries::removeAround);

@@ -192,7 +192,7 @@ final class Partitions {
     /** A file that is plainly something else, such as a note, is no part of the partition. */
     private boolean isFromAnotherLoad(Entry file) throws IOException {
         try (ParquetInput input = new ParquetInput(storage, file, new LongAdder())) {
-            return !Objects.equals(footers.read(input).marks().load(), settings.load());
+            return !Objects.equals(footers.read(input).writerEntries().load(), settings.load());
         } catch (NoSuchFileException deletedMeanwhile) {
             return false;
         } catch (NotParquetException e) {

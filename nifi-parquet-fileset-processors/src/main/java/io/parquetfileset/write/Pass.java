@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Pass implements Closeable {
     /** Everything that depends on the schema. */
-    final class Sheet {
+    final class BufferedRows {
         final StructType schema;
         final StructType partitionColumns;
         final FileLayout layout;
@@ -33,7 +33,7 @@ final class Pass implements Closeable {
         final boolean dependsOnZone;
         private final int[] stored;
 
-        private Sheet(StructType schema) {
+        private BufferedRows(StructType schema) {
             this.schema = schema;
             PathRenderer renderer = settings.template().bind(schema, settings.zone(), storage.allowsFinalDot());
             dependsOnZone = renderer.dependsOnZone();
@@ -69,7 +69,7 @@ final class Pass implements Closeable {
     private final StructType fixed;
     private final StopSignal stop;
     private StructType schema;
-    private @Nullable Sheet sheet;
+    private @Nullable BufferedRows buffered;
     private boolean spoiled;
     /** Of the input that is being read. */
     private long accepted;
@@ -93,8 +93,8 @@ final class Pass implements Closeable {
 
     /** Null if there are no rows to write. */
     @Nullable
-    Sheet sheet() {
-        return sheet == null || sheet.buffer.isEmpty() ? null : sheet;
+    BufferedRows buffered() {
+        return buffered == null || buffered.buffer.isEmpty() ? null : buffered;
     }
 
     /** Returns the number of rows accepted. Unless {@code keep}, the input is read only for its invalid rows. */
@@ -163,16 +163,16 @@ final class Pass implements Closeable {
     }
 
     private void add(Input input, RowFitter.Fitted fitted, boolean keep) throws IOException {
-        if (sheet == null || !sheet.schema.equals(schema)) {
-            spoiled |= sheet() != null;
+        if (buffered == null || !buffered.schema.equals(schema)) {
+            spoiled |= buffered() != null;
             close();
-            sheet = new Sheet(schema);
+            buffered = new BufferedRows(schema);
         }
         for (Map.Entry<Integer, UnfitException> unfit : fitted.unfit().entrySet()) {
             fitted.reject(input, unfit.getKey(), unfit.getValue());
         }
         int[] rows = fitted.rows();
-        int[] partitions = sheet.partitions.assign(
+        int[] partitions = buffered.partitions.assign(
                 fitted.batch(), (row, reason) -> fitted.reject(input, rows == null ? row : rows[row], reason));
         int count = 0;
         for (int partition : partitions) {
@@ -180,7 +180,7 @@ final class Pass implements Closeable {
         }
         if (keep && !spoiled && count > 0) {
             try {
-                sheet.buffer.add(fitted.batch().select(sheet.stored), partitions);
+                buffered.buffer.add(fitted.batch().select(buffered.stored), partitions);
             } catch (IOException | RuntimeException e) {
                 throw new BufferException(e);
             }
@@ -190,8 +190,8 @@ final class Pass implements Closeable {
 
     @Override
     public void close() throws IOException {
-        Sheet open = sheet;
-        sheet = null;
+        BufferedRows open = buffered;
+        buffered = null;
         if (open != null) {
             open.buffer.close();
         }

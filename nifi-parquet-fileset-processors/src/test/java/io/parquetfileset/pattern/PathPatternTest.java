@@ -13,7 +13,7 @@ import io.parquetfileset.schema.ColumnType.StructType;
 import io.parquetfileset.schema.ColumnType.TimestampType;
 import io.parquetfileset.schema.ColumnType.UuidType;
 import io.parquetfileset.schema.FileSetException;
-import io.parquetfileset.schema.Unit;
+import io.parquetfileset.schema.Resolution;
 import java.nio.file.FileSystems;
 import java.nio.file.Path;
 import java.nio.file.PathMatcher;
@@ -168,7 +168,7 @@ class PathPatternTest {
         assertThat(bucket.apply(ColumnType.STRING, "iceberg")).isEqualTo(1210000089);
         assertThat(bucket.apply(new DecimalType(9, 2), "14.20")).isEqualTo(-500754589 & Integer.MAX_VALUE);
         assertThat(bucket.apply(ColumnType.DATE, "2017-11-16")).isEqualTo(-653330422 & Integer.MAX_VALUE);
-        assertThat(bucket.apply(new TimestampType(Unit.NANOS, true), "2017-11-16T22:31:08"))
+        assertThat(bucket.apply(new TimestampType(Resolution.NANOS, true), "2017-11-16T22:31:08"))
                 .isEqualTo(-2047944441 & Integer.MAX_VALUE);
         assertThat(bucket.apply(new UuidType(), "f79c3e09-677c-4bbd-a479-3f349cb785e7"))
                 .isEqualTo(1488055340);

@@ -130,7 +130,7 @@ class CommitFaultTest {
         UnitScan scan = new UnitScan(plan, plan.units().getFirst(), Long.MAX_VALUE, StopSignal.NEVER);
         ByteArrayOutputStream csv = new ByteArrayOutputStream();
         TextOutput.csv(ZoneOffset.UTC).write(scan, csv);
-        assertThat(scan.parts()).allMatch(part -> scan.failure(part) == null);
+        assertThat(scan.splits()).allMatch(part -> scan.failure(part) == null);
         return csv.toString(UTF_8).lines().skip(1).sorted().toList();
     }
 

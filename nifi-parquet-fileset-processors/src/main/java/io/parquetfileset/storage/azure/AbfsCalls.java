@@ -1,7 +1,7 @@
 package io.parquetfileset.storage.azure;
 
 import io.parquetfileset.storage.Entry;
-import io.parquetfileset.storage.Trees;
+import io.parquetfileset.storage.RecursiveListing;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -46,13 +46,13 @@ final class AbfsCalls {
                 : 0;
     }
 
-    static @Nullable Map<String, List<Entry>> listTrees(
+    static @Nullable Map<String, List<Entry>> listRecursively(
             AzureBlobFileSystem abfs, Path parent, List<String> siblings, Function<FileStatus, Entry> entry)
             throws IOException {
         AzureBlobFileSystemStore store = abfs.getAbfsStore();
         int affordable = ENTRIES_PER_FOLDER * siblings.size();
         try {
-            return Trees.list(siblings, Math.ceilDiv(affordable, PAGE_ENTRIES), token -> {
+            return RecursiveListing.list(siblings, Math.ceilDiv(affordable, PAGE_ENTRIES), token -> {
                 ListResponseData page = store.getClient()
                         .listPath(
                                 store.getRelativePath(parent),
@@ -63,7 +63,7 @@ final class AbfsCalls {
                                         "", "", FSOperationType.LISTSTATUS, TracingHeaderFormat.ALL_ID_FORMAT, null),
                                 abfs.getUri());
                 String next = page.getContinuationToken();
-                return new Trees.Page(
+                return new RecursiveListing.Page(
                         page.getFileStatusList().stream().map(entry).toList(),
                         next == null || next.isEmpty() ? null : next);
             });

@@ -186,14 +186,14 @@ public record AzureConnector(Location location, Access access) implements Hadoop
     }
 
     @Override
-    public @Nullable Map<String, List<Entry>> listTrees(
+    public @Nullable Map<String, List<Entry>> listRecursively(
             FileSystem fileSystem,
             org.apache.hadoop.fs.Path parent,
             List<String> siblings,
             Function<FileStatus, Entry> entry)
             throws IOException {
         return fileSystem instanceof AzureBlobFileSystem abfs
-                ? AbfsCalls.listTrees(abfs, parent, siblings, entry)
+                ? AbfsCalls.listRecursively(abfs, parent, siblings, entry)
                 : null;
     }
 }

@@ -40,8 +40,8 @@ public interface HadoopConnector {
         return 0;
     }
 
-    /** As {@link Storage#listTrees}. */
-    default @Nullable Map<String, List<Entry>> listTrees(
+    /** As {@link Storage#listRecursively}. */
+    default @Nullable Map<String, List<Entry>> listRecursively(
             FileSystem fileSystem,
             org.apache.hadoop.fs.Path parent,
             List<String> siblings,

@@ -171,12 +171,12 @@ public record HadoopStorage(Location location, Access access, HadoopConnector co
     }
 
     @Override
-    public @Nullable Map<String, List<Entry>> listTrees(List<String> siblings) throws IOException {
+    public @Nullable Map<String, List<Entry>> listRecursively(List<String> siblings) throws IOException {
         String parent = Entry.parentOf(siblings.getFirst());
         int skipped = location.path().isEmpty() ? 1 : location.path().length() + 2;
         return call(
                         parent,
-                        fileSystem -> Optional.ofNullable(connector.listTrees(
+                        fileSystem -> Optional.ofNullable(connector.listRecursively(
                                 fileSystem,
                                 resolve(parent),
                                 siblings,

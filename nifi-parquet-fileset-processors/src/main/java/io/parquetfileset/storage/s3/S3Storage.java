@@ -12,8 +12,8 @@ import io.parquetfileset.storage.Credentials;
 import io.parquetfileset.storage.Entry;
 import io.parquetfileset.storage.Location;
 import io.parquetfileset.storage.RangeReader;
+import io.parquetfileset.storage.RecursiveListing;
 import io.parquetfileset.storage.Storage;
-import io.parquetfileset.storage.Trees;
 import io.parquetfileset.storage.hadoop.HadoopConfigurations;
 import java.io.EOFException;
 import java.io.IOException;
@@ -206,13 +206,13 @@ public record S3Storage(Location location, Access access) implements Storage {
     }
 
     @Override
-    public @Nullable Map<String, List<Entry>> listTrees(List<String> siblings) throws IOException {
+    public @Nullable Map<String, List<Entry>> listRecursively(List<String> siblings) throws IOException {
         Comparator<String> keyOrder = Comparator.comparing(key -> key.getBytes(UTF_8), Arrays::compareUnsigned);
         List<String> prefixes = siblings.stream().map(this::prefix).toList();
         String first = Collections.min(prefixes, keyOrder);
         String last = Collections.max(prefixes, keyOrder);
         // Pages come one after another while folders are listed in parallel, so a page must save several requests.
-        return Trees.list(siblings, Math.min(MAX_PAGES, siblings.size() / 4), token -> {
+        return RecursiveListing.list(siblings, Math.min(MAX_PAGES, siblings.size() / 4), token -> {
             ListObjectsV2Response page = page(
                     Entry.parentOf(siblings.getFirst()),
                     request -> request.continuationToken(token)
@@ -221,7 +221,7 @@ public record S3Storage(Location location, Access access) implements Storage {
                     ? first
                     : page.contents().getLast().key();
             boolean beyond = !reached.startsWith(last) && keyOrder.compare(reached, last) > 0;
-            return new Trees.Page(files(page), beyond ? null : page.nextContinuationToken());
+            return new RecursiveListing.Page(files(page), beyond ? null : page.nextContinuationToken());
         });
     }
 

@@ -12,7 +12,7 @@ import org.apache.nifi.serialization.RecordReaderFactory;
 import org.jspecify.annotations.Nullable;
 
 /** The writer's properties that say what its input is, and where and how its rows land. */
-final class LoadProperties {
+final class WriterProperties {
     static final String RECORDS = "Record Reader";
     static final String ROUTE = "Route";
     static final List<String> MODES =
@@ -89,7 +89,7 @@ final class LoadProperties {
     record Target(
             List<Object> location, String file, @Nullable String load) {}
 
-    private LoadProperties() {}
+    private WriterProperties() {}
 
     static WriteSettings.Mode mode(Settings settings) {
         return WriteSettings.Mode.valueOf(
@@ -110,9 +110,9 @@ final class LoadProperties {
                 load,
                 WriteSettings.NewColumns.valueOf(settings.text(NEW_COLUMNS).toUpperCase(Locale.ROOT)),
                 settings.flag(KEEP_PARTITION_COLUMNS),
-                WriteProperties.options(settings),
+                EncodingProperties.options(settings),
                 LocationProperties.zone(settings),
                 LocationProperties.threads(settings),
-                WriteProperties.spillDirectory(settings));
+                EncodingProperties.spillDirectory(settings));
     }
 }

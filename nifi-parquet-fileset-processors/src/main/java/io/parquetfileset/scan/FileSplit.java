@@ -4,7 +4,7 @@ import io.parquetfileset.table.DataFile;
 import io.parquetfileset.table.Inspected;
 
 /** The row groups of one file that belong to one work unit. {@code endGroup} is -1 for all the rest of a file whose footer is unreadable. */
-public record Part(Inspected inspected, int firstGroup, int endGroup) {
+public record FileSplit(Inspected inspected, int firstGroup, int endGroup) {
     public DataFile file() {
         return inspected.file();
     }

@@ -15,7 +15,7 @@ import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 
 /** The properties that say how files are encoded. */
-final class WriteProperties {
+final class EncodingProperties {
     private static final List<String> CODECS = List.of("SNAPPY", "ZSTD", "GZIP", "LZ4_RAW", "BROTLI", "UNCOMPRESSED");
     private static final Pattern DIRECTION = Pattern.compile("(?is)(.*?)\\s+(ASC|DESC)");
 
@@ -25,7 +25,7 @@ final class WriteProperties {
             .build();
     static final PropertyDescriptor COLUMN_COMPRESSION = Descriptors.optional(
                     "Column Compression", "Other codecs for some columns, such as comment=ZSTD, id=UNCOMPRESSED.")
-            .addValidator(Descriptors.parsedBy(WriteProperties::columnCodecs))
+            .addValidator(Descriptors.parsedBy(EncodingProperties::columnCodecs))
             .build();
     static final PropertyDescriptor SORT_BY = Descriptors.optional(
                     "Sort By",
@@ -59,7 +59,7 @@ final class WriteProperties {
             MAX_FILE_SIZE,
             SPILL_DIRECTORY);
 
-    private WriteProperties() {}
+    private EncodingProperties() {}
 
     static WriteOptions options(Settings settings) {
         List<WriteOptions.SortKey> sortBy = Names.split(settings.text(SORT_BY)).stream()

@@ -1,6 +1,6 @@
 package io.parquetfileset.schema;
 /** The resolution of a time or timestamp, coarsest first. */
-public enum Unit {
+public enum Resolution {
     MILLIS(1_000),
     MICROS(1_000_000),
     NANOS(1_000_000_000),
@@ -9,7 +9,7 @@ public enum Unit {
 
     private final long perSecond;
 
-    Unit(long perSecond) {
+    Resolution(long perSecond) {
         this.perSecond = perSecond;
     }
 

@@ -10,7 +10,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Sorts a paged listing of all that lies below one folder into the folders that it covers. */
-public final class Trees {
+public final class RecursiveListing {
     /** {@code next} asks for the following page, and is null after the last. */
     public record Page(List<Entry> entries, @Nullable String next) {}
 
@@ -20,14 +20,14 @@ public final class Trees {
 
     private final Map<String, List<Entry>> byFolder = new HashMap<>();
 
-    private Trees(List<String> siblings) {
+    private RecursiveListing(List<String> siblings) {
         siblings.forEach(sibling -> byFolder.put(sibling, new ArrayList<>(1)));
     }
 
-    /** As {@link Storage#listTrees}; null if the listing has more than {@code maxPages}. */
+    /** As {@link Storage#listRecursively}; null if the listing has more than {@code maxPages}. */
     public static @Nullable Map<String, List<Entry>> list(List<String> siblings, int maxPages, Pages pages)
             throws IOException {
-        Trees trees = new Trees(siblings);
+        RecursiveListing trees = new RecursiveListing(siblings);
         int nameStart = siblings.getFirst().lastIndexOf('/') + 1;
         String token = null;
         for (int count = 0; count < maxPages; count++) {

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * A cursor over buffered rows in order of partition and sort key, in memory or in the spill file. They lie as entries: a
  * header of five integers, the key, and a {@link Block}.
  */
-final class SortedRun implements Comparable<SortedRun> {
+final class SortedSegment implements Comparable<SortedSegment> {
     static final int HEADER = 20;
 
     private static final int PARTITION = 0;
@@ -35,7 +35,7 @@ final class SortedRun implements Comparable<SortedRun> {
     private int keyLength;
 
     /** Keeps the entries, in {@code file} if that is given. */
-    SortedRun(ByteSink entries, int sequence, @Nullable SpillFile file) throws IOException {
+    SortedSegment(ByteSink entries, int sequence, @Nullable SpillFile file) throws IOException {
         this.sequence = sequence;
         this.file = file;
         end = file == null ? entries.size() : 0;
@@ -44,7 +44,7 @@ final class SortedRun implements Comparable<SortedRun> {
         fileEnd = filePosition + entries.size() - end;
     }
 
-    /** For the entry at {@code header}, whose block runs from {@code block} to the end of {@code entries}. */
+    /** For the entry at {@code header}, whose block segments from {@code block} to the end of {@code entries}. */
     static void writeHeader(ByteSink entries, int header, int partition, int rows, long weight, int block) {
         byte[] array = entries.array();
         ByteSink.setInt(array, header + PARTITION, partition);
@@ -54,10 +54,10 @@ final class SortedRun implements Comparable<SortedRun> {
         ByteSink.setInt(array, header + BLOCK_LENGTH, entries.size() - block);
     }
 
-    /** Looks at the next entry, if there is one, reading up to {@code readAhead} bytes of a spilled run. */
+    /** Looks at the next entry, if there is one, reading up to {@code readAhead} bytes of a spilled segment. */
     boolean advance(int readAhead) throws IOException {
         if (at == end && filePosition == fileEnd) {
-            // The buffer keeps its runs to the end, and a last block can be as large as a whole run.
+            // The buffer keeps its segments to the end, and a last block can be as large as a whole segment.
             array = new byte[0];
             return false;
         }
@@ -103,7 +103,7 @@ final class SortedRun implements Comparable<SortedRun> {
 
     /** By the current entries; earlier input first among equals. */
     @Override
-    public int compareTo(SortedRun other) {
+    public int compareTo(SortedSegment other) {
         int order = Integer.compare(partition, other.partition);
         if (order == 0 && keyLength > 0) {
             order = Arrays.compareUnsigned(

@@ -9,13 +9,13 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Puts rows in order of partition and sort key, as the entries of a {@link SortedRun}. With a key, an entry is one row, so
- * that runs can be merged.
+ * Puts rows in order of partition and sort key, as the entries of a {@link SortedSegment}. With a key, an entry is one row, so
+ * that segments can be merged.
  */
-final class RunSorter {
+final class SegmentSorter {
     private static final int BLOCK_ROWS = 1024;
 
-    /** Rows waiting for a run, with the partition of each. */
+    /** Rows waiting for a segment, with the partition of each. */
     record Assigned(Batch batch, int[] partitions) {}
 
     private final List<Assigned> input;
@@ -31,7 +31,7 @@ final class RunSorter {
     /** Where each row's key is among {@link #sortKeys}; null without keys. */
     private final int @Nullable [] keyOfRow;
 
-    RunSorter(List<Assigned> input, SortKeys keys) {
+    SegmentSorter(List<Assigned> input, SortKeys keys) {
         this.input = input;
         int greatest = RowBuffer.NO_PARTITION;
         for (Assigned each : input) {
@@ -102,14 +102,14 @@ final class RunSorter {
                 edges[column * count + entry + 1] = columns.size();
             }
         }
-        ByteSink out = new ByteSink(columns.size() + sortKeys.sink().size() + SortedRun.HEADER * count);
+        ByteSink out = new ByteSink(columns.size() + sortKeys.sink().size() + SortedSegment.HEADER * count);
         int partition = 0;
         for (int entry = 0; entry < count; entry++) {
             while (partitionStarts[partition + 1] <= starts[entry]) {
                 partition++;
             }
             int header = out.size();
-            out.resize(header + SortedRun.HEADER);
+            out.resize(header + SortedSegment.HEADER);
             if (keyOfRow != null) {
                 sortKeys.copyTo(keyOfRow[starts[entry]], out);
             }
@@ -117,7 +117,7 @@ final class RunSorter {
             for (int piece = entry; piece < count * width; piece += count) {
                 out.putPadded(columns.array(), edges[piece], edges[piece + 1] - edges[piece]);
             }
-            SortedRun.writeHeader(out, header, partition, starts[entry + 1] - starts[entry], weights[entry], block);
+            SortedSegment.writeHeader(out, header, partition, starts[entry + 1] - starts[entry], weights[entry], block);
         }
         return out;
     }

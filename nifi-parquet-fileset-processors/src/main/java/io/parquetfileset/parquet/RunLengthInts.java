@@ -7,7 +7,7 @@ import java.util.Arrays;
  * Reads and writes the format's mix of runs and bit-packed groups, which holds levels and dictionary numbers. It works on
  * whole arrays, where parquet-java's classes take a call and often an allocation for each value.
  */
-final class IntRuns {
+final class RunLengthInts {
     /** The greatest width at which four values fit in a word that starts within a byte. */
     private static final int FOUR_TO_A_WORD = 14;
 
@@ -20,7 +20,7 @@ final class IntRuns {
     private int repeated;
     private long bit;
 
-    IntRuns(Slice data, int width) {
+    RunLengthInts(Slice data, int width) {
         if (width < 0 || width > 32) {
             throw Limits.corrupt("a page has an impossible bit width");
         }
@@ -32,7 +32,7 @@ final class IntRuns {
 
     /** Of repetition levels that have not been read from yet: how many rows they start, or -1 if they begin within one. */
     int rowsStarted(int entries) {
-        IntRuns levels = new IntRuns(new Slice(array, at, end), width);
+        RunLengthInts levels = new RunLengthInts(new Slice(array, at, end), width);
         int[] some = new int[Math.min(entries, 4096)];
         int rows = 0;
         for (int done = 0; done < entries; done += some.length) {
