@@ -1,11 +1,23 @@
 package io.parquetfileset;
 
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noFields;
 
+import com.tngtech.archunit.base.DescribedPredicate;
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import com.tngtech.archunit.lang.ArchCondition;
+import io.parquetfileset.processors.FileSetProcessor;
+import io.parquetfileset.run.Progress;
+import io.parquetfileset.run.Run;
+import io.parquetfileset.run.Schedule;
+import io.parquetfileset.scan.Plan;
 import java.util.List;
+import org.apache.nifi.processor.Processor;
 import org.junit.jupiter.api.Test;
 
 class ArchitectureTest {
@@ -77,6 +89,26 @@ class ArchitectureTest {
                 .should()
                 .dependOnClassesThat()
                 .resideInAPackage("org.apache.avro..")
+                .check(PRODUCT);
+    }
+
+    @Test
+    void processorsHaveOneBaseClassAndHoldNoRun() {
+        classes()
+                .that()
+                .areAssignableTo(Processor.class)
+                .and()
+                .doNotHaveModifier(JavaModifier.ABSTRACT)
+                .should(ArchCondition.from(DescribedPredicate.describe(
+                        "extend FileSetProcessor directly",
+                        type -> type.getRawSuperclass().orElseThrow().isEquivalentTo(FileSetProcessor.class))))
+                .check(PRODUCT);
+        noFields()
+                .that()
+                .areDeclaredInClassesThat()
+                .resideInAPackage("..processors..")
+                .should()
+                .haveRawType(JavaClass.Predicates.belongToAnyOf(Run.class, Progress.class, Schedule.class, Plan.class))
                 .check(PRODUCT);
     }
 }

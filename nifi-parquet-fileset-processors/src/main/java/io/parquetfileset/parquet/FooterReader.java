@@ -11,6 +11,7 @@ import io.parquetfileset.schema.SchemaJson;
 import io.parquetfileset.storage.Entry;
 import io.parquetfileset.storage.FileSource;
 import io.parquetfileset.tasks.MemoryBudget;
+import io.parquetfileset.tasks.MemoryBudgets;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.util.HashMap;
@@ -40,10 +41,12 @@ public final class FooterReader {
 
     private final ReadOptions options;
     private final boolean statistics;
+    private final MemoryBudget budget;
     private volatile @Nullable Known last;
 
     /** Without {@code statistics}, footers are smaller and quicker to read, and skip no rows. */
-    public FooterReader(ReadOptions options, boolean statistics) {
+    public FooterReader(ReadOptions options, boolean statistics, MemoryBudgets memory) {
+        budget = memory.footers();
         this.options = options;
         this.statistics = statistics;
     }
@@ -78,7 +81,7 @@ public final class FooterReader {
         if (length > Limits.FOOTER_BYTES) {
             throw Limits.exceeded("The footer", length, Limits.FOOTER_BYTES);
         }
-        try (MemoryBudget.Lease unused = MemoryBudget.FOOTERS.reserve(8L * length)) {
+        try (MemoryBudget.Lease unused = budget.reserve(8L * length)) {
             Slice bytes = input.read(size - 8 - length, length);
             try {
                 return footer(parse(bytes), guess == size ? tail : null, length, size - 8 - length);

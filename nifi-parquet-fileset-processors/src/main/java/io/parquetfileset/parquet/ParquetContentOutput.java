@@ -6,6 +6,7 @@ import io.parquetfileset.rows.Rows;
 import io.parquetfileset.schema.AvroSchemas;
 import io.parquetfileset.tasks.InOrder;
 import io.parquetfileset.tasks.MemoryBudget;
+import io.parquetfileset.tasks.Resources;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.ArrayList;
@@ -15,10 +16,10 @@ import java.util.concurrent.Callable;
 
 /** One Parquet file, with the run's schema. */
 public final class ParquetContentOutput implements RowOutput {
-    private final int threads;
+    private final Resources resources;
 
-    public ParquetContentOutput(int threads) {
-        this.threads = threads;
+    public ParquetContentOutput(Resources resources) {
+        this.resources = resources;
     }
 
     @Override
@@ -34,7 +35,7 @@ public final class ParquetContentOutput implements RowOutput {
         FileLayout layout = new FileLayout(rows.schema(), WriteOptions.DEFAULT);
         ParquetOutput file = new ParquetOutput(layout, out);
         try (Rows.Cursor<Batch> batches = rows.map(batch -> batch);
-                InOrder<List<EncodedGroup>> encoding = new InOrder<>(threads, groups -> {
+                InOrder<List<EncodedGroup>> encoding = new InOrder<>(resources.threads(), groups -> {
                     for (EncodedGroup group : groups) {
                         file.write(group);
                     }
@@ -48,7 +49,7 @@ public final class ParquetContentOutput implements RowOutput {
                     group.add(next);
                     weight += next.weight() + 128L * layout.leafCount();
                 }
-                MemoryBudget.Lease lease = MemoryBudget.ENCODING.reserve(2 * weight);
+                MemoryBudget.Lease lease = resources.memory().encoding().reserve(2 * weight);
                 Callable<List<EncodedGroup>> task = () -> EncodedGroup.encode(layout, group);
                 if (next == null) {
                     encoding.finishWith(task, lease::close);

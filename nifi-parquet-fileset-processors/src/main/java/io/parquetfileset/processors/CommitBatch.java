@@ -1,5 +1,6 @@
 package io.parquetfileset.processors;
 
+import io.parquetfileset.tasks.StopSignal;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.nifi.flowfile.FlowFile;
@@ -50,7 +51,7 @@ final class CommitBatch implements FlowFileFilter {
 
     private boolean sharesTarget(FlowFile next) {
         try {
-            return WriterProperties.target(new Settings(context, next.getAttributes()))
+            return WriterProperties.target(new Settings(context, next.getAttributes(), StopSignal.NEVER))
                     .equals(target);
         } catch (RuntimeException failsInItsOwnTurn) {
             return false;

@@ -2,6 +2,7 @@ package io.parquetfileset.processors;
 
 import static java.util.stream.Collectors.joining;
 
+import io.parquetfileset.run.RunRequest;
 import io.parquetfileset.scan.FilterCheck;
 import io.parquetfileset.scan.Query;
 import io.parquetfileset.schema.ColumnType.StructType;
@@ -9,17 +10,15 @@ import io.parquetfileset.schema.Names;
 import io.parquetfileset.services.Descriptors;
 import io.parquetfileset.storage.Storage;
 import io.parquetfileset.table.DataFile;
-import io.parquetfileset.table.Lister;
 import io.parquetfileset.table.Listing;
-import io.parquetfileset.table.Selection;
 import io.parquetfileset.table.WriteProbe;
-import io.parquetfileset.tasks.StopSignal;
 import io.parquetfileset.write.Compaction;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BiConsumer;
+import org.apache.nifi.annotation.behavior.DynamicProperty;
 import org.apache.nifi.annotation.behavior.InputRequirement;
 import org.apache.nifi.annotation.behavior.Restricted;
 import org.apache.nifi.annotation.behavior.Restriction;
@@ -32,6 +31,7 @@ import org.apache.nifi.annotation.documentation.UseCase;
 import org.apache.nifi.annotation.lifecycle.OnStopped;
 import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.components.RequiredPermission;
+import org.apache.nifi.expression.ExpressionLanguageScope;
 import org.apache.nifi.flowfile.FlowFile;
 import org.apache.nifi.processor.ProcessSession;
 import org.apache.nifi.processor.Relationship;
@@ -42,6 +42,11 @@ import org.jspecify.annotations.Nullable;
         "Merges the small Parquet files of each folder in place, and deletes exactly the files that it merged. Every row and column is kept, also across a crash. A file is small below half of Max File Size. Row Filter only chooses folders.")
 @InputRequirement(InputRequirement.Requirement.INPUT_ALLOWED)
 @DefaultSchedule(period = "1 hour")
+@DynamicProperty(
+        name = FileSetProcessor.VALUE_NAME,
+        value = "Its value",
+        description = FileSetProcessor.VALUE_DESCRIPTION,
+        expressionLanguageScope = ExpressionLanguageScope.FLOWFILE_ATTRIBUTES)
 @Restricted(
         restrictions =
                 @Restriction(
@@ -60,8 +65,8 @@ import org.jspecify.annotations.Nullable;
 @UseCase(
         description = "Tidy up after frequent small writes",
         configuration = "Set Directory to the writer's, Minimum File Age to 1 hour, and a nightly schedule.")
-public final class CompactParquetFileSet extends WholeSetProcessor {
-    static final Relationship SUCCESS =
+public final class CompactParquetFileSet extends FileSetProcessor {
+    private static final Relationship COUNTS =
             Descriptors.relationship("success", "The incoming FlowFile, or a new one, with the counts.");
     private static final int ERRORS_SHOWN = 10;
     private static final List<PropertyDescriptor> PROPERTIES = Descriptors.concat(
@@ -80,7 +85,7 @@ public final class CompactParquetFileSet extends WholeSetProcessor {
 
     @Override
     public Set<Relationship> getRelationships() {
-        return Set.of(SUCCESS, FAILURE);
+        return Set.of(COUNTS, FAILURE);
     }
 
     @OnStopped
@@ -89,21 +94,22 @@ public final class CompactParquetFileSet extends WholeSetProcessor {
     }
 
     /** No row is tested here, so a mistake in the filter would otherwise choose every folder. */
-    private static void requireNarrowing(Selection selection, Listing listing, Query query, StopSignal stop)
-            throws IOException {
-        FilterCheck.requireBindable(selection, listing, query, stop);
-        FilterCheck.requireChoosesFolders(listing, query.filter());
+    private static Listing list(RunRequest request) throws IOException {
+        Listing listing = request.list();
+        if (!listing.files().isEmpty()) {
+            FilterCheck.requireBindable(request.index(), listing, request.query());
+            FilterCheck.requireChoosesFolders(listing, request.query().filter());
+        }
+        return listing;
     }
 
     @Override
     @Nullable
-    StructType previewFiles(Settings settings, BiConsumer<String, String> report) throws IOException {
-        Query query = ReadProperties.query(settings);
-        Selection selection = ReadProperties.selection(settings, query);
-        Listing listing = Lister.list(selection, query.files(), StopSignal.NEVER);
-        requireNarrowing(selection, listing, query, StopSignal.NEVER);
+    StructType preview(Settings settings, BiConsumer<String, String> report) throws IOException {
+        RunRequest request = ReadProperties.request(settings, getLogger());
+        Query query = request.query();
         // Files whose types differ are merely kept apart.
-        StructType columns = Preview.run(selection, listing, query.withoutSelection(), (step, finding) -> {
+        StructType columns = Preview.run(request.index(), list(request), query.withoutSelection(), (step, finding) -> {
             if (step.equals("Find files")) {
                 report.accept(step, finding);
             }
@@ -111,17 +117,21 @@ public final class CompactParquetFileSet extends WholeSetProcessor {
         if (columns != null) {
             EncodingProperties.options(settings).requireColumns(new Names(columns));
         }
-        report.accept("Write", WriteProbe.run(selection.directory(), EncodingProperties.spillDirectory(settings)));
+        report.accept(
+                "Write", WriteProbe.run(request.index().directory(), EncodingProperties.spillDirectory(settings)));
         return query.filter().keepsAll() ? columns : null;
     }
 
     @Override
-    void process(Settings settings, ProcessSession session, @Nullable FlowFile incoming) throws IOException {
-        Query query = ReadProperties.query(settings);
-        Selection selection = ReadProperties.selection(settings, query);
-        Storage storage = selection.directory();
-        Listing listing = list(selection, query);
-        requireNarrowing(selection, listing, query, stopSignal());
+    void process(Trigger trigger) {
+        trigger.inOneStep(this::compact);
+    }
+
+    private void compact(Trigger trigger, Settings settings, @Nullable FlowFile incoming) throws IOException {
+        ProcessSession session = trigger.session();
+        RunRequest request = ReadProperties.request(settings, trigger.log());
+        Storage storage = request.index().directory();
+        Listing listing = list(request);
         long linked =
                 listing.files().stream().filter(file -> file.entry().linked()).count();
         if (linked > 0) {
@@ -134,9 +144,7 @@ public final class CompactParquetFileSet extends WholeSetProcessor {
                             owner.getKey(),
                             ledgers.of(owner.getKey()),
                             EncodingProperties.options(settings),
-                            query.threads(),
-                            EncodingProperties.spillDirectory(settings),
-                            stopSignal())
+                            request.query().resources())
                     .compact(owner.getValue()));
         }
         FlowFile report = session.putAllAttributes(
@@ -157,9 +165,7 @@ public final class CompactParquetFileSet extends WholeSetProcessor {
         if (result.errors().isEmpty()) {
             session.transfer(report, SUCCESS);
         } else {
-            fail(
-                    settings.context(),
-                    session,
+            trigger.fail(
                     report,
                     result.errors().stream().limit(ERRORS_SHOWN).collect(joining("\n"))
                             + (result.errors().size() > ERRORS_SHOWN

@@ -1,25 +1,25 @@
 package io.parquetfileset.processors;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.parquetfileset.run.RunRequest;
 import io.parquetfileset.scan.Description;
 import io.parquetfileset.scan.Plan;
-import io.parquetfileset.scan.Query;
 import io.parquetfileset.schema.AvroSchemas;
 import io.parquetfileset.schema.ColumnType.StructType;
 import io.parquetfileset.schema.FileSetException;
 import io.parquetfileset.schema.Json;
 import io.parquetfileset.services.Descriptors;
 import io.parquetfileset.storage.Entry;
-import io.parquetfileset.table.Lister;
 import io.parquetfileset.table.Listing;
-import io.parquetfileset.table.Selection;
-import io.parquetfileset.tasks.StopSignal;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BiConsumer;
+import org.apache.nifi.annotation.behavior.DynamicProperty;
 import org.apache.nifi.annotation.behavior.InputRequirement;
+import org.apache.nifi.annotation.behavior.Restricted;
+import org.apache.nifi.annotation.behavior.Restriction;
 import org.apache.nifi.annotation.behavior.WritesAttribute;
 import org.apache.nifi.annotation.behavior.WritesAttributes;
 import org.apache.nifi.annotation.configuration.DefaultSchedule;
@@ -27,6 +27,8 @@ import org.apache.nifi.annotation.documentation.CapabilityDescription;
 import org.apache.nifi.annotation.documentation.Tags;
 import org.apache.nifi.annotation.documentation.UseCase;
 import org.apache.nifi.components.PropertyDescriptor;
+import org.apache.nifi.components.RequiredPermission;
+import org.apache.nifi.expression.ExpressionLanguageScope;
 import org.apache.nifi.flowfile.FlowFile;
 import org.apache.nifi.processor.ProcessSession;
 import org.apache.nifi.processor.Relationship;
@@ -37,6 +39,16 @@ import org.jspecify.annotations.Nullable;
         "Reads only footers, and sends one JSON document: the schema as columns, Avro and Hive DDL, the partition columns, and counts of files, rows and bytes. Row Filter chooses partitions, whose locations are then listed; it tests no rows.")
 @InputRequirement(InputRequirement.Requirement.INPUT_ALLOWED)
 @DefaultSchedule(period = "1 hour")
+@Restricted(
+        restrictions =
+                @Restriction(
+                        requiredPermission = RequiredPermission.READ_FILESYSTEM,
+                        explanation = FileSetProcessor.ACCESS))
+@DynamicProperty(
+        name = FileSetProcessor.VALUE_NAME,
+        value = "Its value",
+        description = FileSetProcessor.VALUE_DESCRIPTION,
+        expressionLanguageScope = ExpressionLanguageScope.FLOWFILE_ATTRIBUTES)
 @WritesAttributes({
     @WritesAttribute(attribute = Attributes.MIME_TYPE, description = "application/json."),
     @WritesAttribute(attribute = Attributes.SOURCE_DIRECTORY, description = "The folder that was described."),
@@ -46,8 +58,8 @@ import org.jspecify.annotations.Nullable;
 @UseCase(
         description = "Look up one partition of a table",
         configuration = "Set Catalog, Table, and a Row Filter such as city = 'Milpitas'.")
-public final class DescribeParquetFileSet extends WholeSetProcessor {
-    static final Relationship SUCCESS = Descriptors.relationship("success", "The description.");
+public final class DescribeParquetFileSet extends FileSetProcessor {
+    private static final Relationship DESCRIPTION = Descriptors.relationship("success", "The description.");
     static final Relationship ORIGINAL =
             Descriptors.relationship("original", "The incoming FlowFile, once its description is out.");
     static final PropertyDescriptor LIST_FILES = Descriptors.flag(
@@ -70,40 +82,43 @@ public final class DescribeParquetFileSet extends WholeSetProcessor {
 
     @Override
     public Set<Relationship> getRelationships() {
-        return Set.of(SUCCESS, FAILURE, ORIGINAL);
+        return Set.of(DESCRIPTION, FAILURE, ORIGINAL);
     }
 
     @Override
     @Nullable
-    StructType previewFiles(Settings settings, BiConsumer<String, String> report) throws IOException {
-        Query query = ReadProperties.query(settings);
-        Selection selection = ReadProperties.selection(settings, query);
-        Listing listing = Lister.list(selection, query.files(), StopSignal.NEVER);
-        if (listing.files().isEmpty() && selection.table() == null) {
+    StructType preview(Settings settings, BiConsumer<String, String> report) throws IOException {
+        RunRequest request = ReadProperties.request(settings, getLogger());
+        Listing listing = request.list();
+        if (listing.files().isEmpty() && request.index().schema() == null) {
             throw new FileSetException(
                     "There is nothing to describe. " + listing.emptiness().reason());
         }
-        return Preview.run(selection, listing, query, report);
+        return Preview.run(request.index(), listing, request.query(), report);
     }
 
     @Override
-    void process(Settings settings, ProcessSession session, @Nullable FlowFile incoming) throws IOException {
-        Query query = ReadProperties.query(settings);
-        Selection selection = ReadProperties.selection(settings, query);
-        String directory = selection.directory().describe("");
-        Listing listing = list(selection, query);
-        Plan plan = Plan.of(selection, listing, query, Plan.Coverage.ALL, stopSignal());
+    void process(Trigger trigger) {
+        trigger.inOneStep(DescribeParquetFileSet::describe);
+    }
+
+    private static void describe(Trigger trigger, Settings settings, @Nullable FlowFile incoming) throws IOException {
+        ProcessSession session = trigger.session();
+        RunRequest request = ReadProperties.request(settings, trigger.log());
+        String directory = request.index().directory().describe("");
+        Listing listing = request.list();
+        Plan plan = Plan.of(request.index(), listing, request.query(), Plan.Coverage.ALL);
         JsonNode description = Description.of(
                 plan,
-                selection,
+                request.index(),
                 listing,
                 settings.isSet(LocationProperties.CATALOG)
                         ? settings.strict(LocationProperties.TABLE)
                         : Entry.nameOf(directory).replaceAll("\\W", "_"),
                 AvroSchemas.of(plan.schema().output()),
                 settings.flag(LIST_FILES));
-        FlowFile document =
-                session.write(Run.child(session, incoming, directory), out -> Json.MAPPER.writeValue(out, description));
+        FlowFile document = session.write(
+                FlowFileOutput.child(session, incoming, directory), out -> Json.MAPPER.writeValue(out, description));
         document = session.putAllAttributes(
                 document,
                 Map.of(

@@ -1,5 +1,6 @@
 package io.parquetfileset.processors;
 
+import io.parquetfileset.schema.ColumnType.StructType;
 import io.parquetfileset.services.Descriptors;
 import io.parquetfileset.services.Verification;
 import io.parquetfileset.tasks.StopSignal;
@@ -7,11 +8,13 @@ import java.io.IOException;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CancellationException;
 import java.util.function.BiConsumer;
+import org.apache.nifi.annotation.lifecycle.OnScheduled;
 import org.apache.nifi.components.ConfigVerificationResult;
+import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.components.ValidationContext;
 import org.apache.nifi.components.ValidationResult;
-import org.apache.nifi.flowfile.FlowFile;
 import org.apache.nifi.logging.ComponentLog;
 import org.apache.nifi.processor.AbstractProcessor;
 import org.apache.nifi.processor.ProcessContext;
@@ -20,45 +23,72 @@ import org.apache.nifi.processor.Relationship;
 import org.apache.nifi.processor.VerifiableProcessor;
 import org.jspecify.annotations.Nullable;
 
-/** What all the processors share: failure, stopping, and the Verify button. */
+/** What all the processors share: stopping, validation, the values of a Row Filter, and the Verify button. */
 public abstract class FileSetProcessor extends AbstractProcessor implements VerifiableProcessor {
     static final String ACCESS = "Gives access to any file that NiFi's own user, or the chosen credentials, can reach.";
+    static final String VALUE_NAME = "A name that Row Filter uses as :name";
+    static final String VALUE_DESCRIPTION = "The value is only ever a value, never filter text.";
+
+    /** Relationships are equal by name, so this stands for each processor's own, which has its description. */
+    static final Relationship SUCCESS = Descriptors.relationship("success", "");
+
     static final Relationship FAILURE = Descriptors.relationship(
             "failure", "What could not be done, with the cause and the remedy in fileset.error.");
 
-    final StopSignal stopSignal() {
-        return () -> !isScheduled();
-    }
+    private volatile @Nullable SeenColumns seen;
+
+    abstract void process(Trigger trigger);
+
+    /**
+     * Makes real calls, leaves nothing changed, and reports each step's name and finding. Returns the columns that a
+     * query may name, if it has seen all of them.
+     */
+    abstract @Nullable StructType preview(Settings settings, BiConsumer<String, String> report) throws IOException;
 
     @Override
-    protected Collection<ValidationResult> customValidate(ValidationContext context) {
-        return LocationProperties.validate(context);
-    }
-
-    /** Sends the FlowFile to failure or, without one, only raises the bulletin. */
-    final void fail(ProcessContext context, ProcessSession session, @Nullable FlowFile flowFile, String reason) {
-        getLogger().error("{}", reason);
-        if (flowFile == null) {
-            context.yield();
-        } else {
-            session.transfer(session.penalize(session.putAttribute(flowFile, Attributes.ERROR, reason)), FAILURE);
+    public final void onTrigger(ProcessContext context, ProcessSession session) {
+        try {
+            process(new Trigger(
+                    context,
+                    session,
+                    getLogger(),
+                    getIdentifier(),
+                    () -> !isScheduled(),
+                    () -> !getNodeTypeProvider().isConfiguredForClustering()
+                            || getNodeTypeProvider().isPrimary()));
+        } catch (CancellationException stopped) {
+            session.rollback();
         }
     }
 
-    /** Whether this node does the work that no FlowFile asks for. */
-    final boolean isInCharge() {
-        return !getNodeTypeProvider().isConfiguredForClustering()
-                || getNodeTypeProvider().isPrimary();
+    private boolean hasRowFilter() {
+        return getSupportedPropertyDescriptors().contains(ReadProperties.ROW_FILTER);
+    }
+
+    @Override
+    protected final @Nullable PropertyDescriptor getSupportedDynamicPropertyDescriptor(String name) {
+        return hasRowFilter() ? ReadProperties.filterValue(name) : null;
+    }
+
+    @Override
+    protected final Collection<ValidationResult> customValidate(ValidationContext context) {
+        return hasRowFilter() ? ReadProperties.validate(context, seen) : LocationProperties.validate(context);
     }
 
     @Override
     public final List<ConfigVerificationResult> verify(
             ProcessContext context, ComponentLog log, Map<String, String> attributes) {
-        return Verification.of(
-                List.of("Find files", "Read schema", "Write"),
-                report -> preview(new Settings(context, attributes), report));
+        seen = null;
+        return Verification.of(List.of("Find files", "Read schema", "Write"), report -> {
+            if (preview(new Settings(context, attributes, StopSignal.NEVER), report) instanceof StructType columns) {
+                seen = SeenColumns.of(context, columns);
+            }
+        });
     }
 
-    /** Makes real calls, leaves nothing changed, and reports each step's name and finding. */
-    abstract void preview(Settings settings, BiConsumer<String, String> report) throws IOException;
+    /** The files may change while the processor runs. */
+    @OnScheduled
+    public final void forgetColumns() {
+        seen = null;
+    }
 }

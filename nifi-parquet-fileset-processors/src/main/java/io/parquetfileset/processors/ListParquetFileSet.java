@@ -1,22 +1,35 @@
 package io.parquetfileset.processors;
 
+import io.parquetfileset.run.Run;
+import io.parquetfileset.run.Runs;
 import io.parquetfileset.run.UnitDocument;
 import io.parquetfileset.scan.FileSplit;
-import io.parquetfileset.scan.UnitScan;
+import io.parquetfileset.schema.ColumnType.StructType;
 import io.parquetfileset.services.Descriptors;
+import io.parquetfileset.text.TextOutput;
+import java.io.IOException;
+import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Set;
+import java.util.function.BiConsumer;
+import org.apache.nifi.annotation.behavior.DynamicProperty;
 import org.apache.nifi.annotation.behavior.InputRequirement;
+import org.apache.nifi.annotation.behavior.Restricted;
+import org.apache.nifi.annotation.behavior.Restriction;
 import org.apache.nifi.annotation.behavior.Stateful;
 import org.apache.nifi.annotation.behavior.WritesAttribute;
 import org.apache.nifi.annotation.behavior.WritesAttributes;
 import org.apache.nifi.annotation.documentation.CapabilityDescription;
 import org.apache.nifi.annotation.documentation.Tags;
 import org.apache.nifi.annotation.documentation.UseCase;
+import org.apache.nifi.annotation.lifecycle.OnScheduled;
+import org.apache.nifi.annotation.lifecycle.OnStopped;
+import org.apache.nifi.annotation.notification.OnPrimaryNodeStateChange;
 import org.apache.nifi.components.PropertyDescriptor;
+import org.apache.nifi.components.RequiredPermission;
 import org.apache.nifi.components.state.Scope;
+import org.apache.nifi.expression.ExpressionLanguageScope;
 import org.apache.nifi.flowfile.FlowFile;
-import org.apache.nifi.processor.ProcessSession;
 import org.apache.nifi.processor.Relationship;
 import org.jspecify.annotations.Nullable;
 
@@ -24,7 +37,17 @@ import org.jspecify.annotations.Nullable;
 @CapabilityDescription(
         "Sends one small FlowFile for each work unit of a Parquet file set, with the schema of the whole run. Connect it to ReadParquetFileSet with load balancing, and every node of a cluster reads a share.")
 @InputRequirement(InputRequirement.Requirement.INPUT_ALLOWED)
-@Stateful(scopes = Scope.CLUSTER, description = RunningProcessor.STATE)
+@Stateful(scopes = Scope.CLUSTER, description = RunDriver.STATE)
+@Restricted(
+        restrictions =
+                @Restriction(
+                        requiredPermission = RequiredPermission.READ_FILESYSTEM,
+                        explanation = FileSetProcessor.ACCESS))
+@DynamicProperty(
+        name = FileSetProcessor.VALUE_NAME,
+        value = "Its value",
+        description = FileSetProcessor.VALUE_DESCRIPTION,
+        expressionLanguageScope = ExpressionLanguageScope.FLOWFILE_ATTRIBUTES)
 @WritesAttributes({
     @WritesAttribute(
             attribute = Attributes.MIME_TYPE,
@@ -39,16 +62,18 @@ import org.jspecify.annotations.Nullable;
         description = "Read one file set with a whole cluster",
         configuration =
                 "Give this and a ReadParquetFileSet the same Directory, and set the connection between them to Round Robin. Columns and Row Filter travel with each unit.")
-public final class ListParquetFileSet extends RunningProcessor {
-    static final Relationship SUCCESS = Descriptors.relationship("success", "One FlowFile for each work unit.");
+public final class ListParquetFileSet extends FileSetProcessor {
+    private static final Relationship UNITS = Descriptors.relationship("success", "One FlowFile for each work unit.");
     private static final List<PropertyDescriptor> PROPERTIES = Descriptors.concat(
             LocationProperties.FIRST,
             ReadProperties.SELECTION,
-            ScheduleState.PROPERTIES,
+            ScheduleProperties.ALL,
             ReadProperties.READINESS,
             ReadProperties.UNITS,
             ReadProperties.TYPES,
             LocationProperties.LAST);
+
+    private final Runs runs = new Runs();
 
     @Override
     protected List<PropertyDescriptor> getSupportedPropertyDescriptors() {
@@ -57,29 +82,39 @@ public final class ListParquetFileSet extends RunningProcessor {
 
     @Override
     public Set<Relationship> getRelationships() {
-        return Set.of(SUCCESS, FAILURE, ORIGINAL, INCOMPLETE);
+        return Set.of(UNITS, FAILURE, RunDriver.ORIGINAL, RunDriver.INCOMPLETE);
+    }
+
+    @OnScheduled
+    @OnStopped
+    public void forget() {
+        runs.forget();
+    }
+
+    @OnPrimaryNodeStateChange
+    public void primaryChanged() {
+        runs.forgetSchedule();
     }
 
     @Override
-    List<FileSplit> emit(Run run, ProcessSession session, @Nullable FlowFile parent) {
-        List<FileSplit> splits = run.plan.units().get(run.nextUnit++);
-        UnitScan unread = new UnitScan(run.plan, splits, Long.MAX_VALUE, stopSignal());
-        List<FileSplit> readable =
-                splits.stream().filter(split -> unread.failure(split) == null).toList();
-        boolean last = run.plan.units().subList(run.nextUnit, run.plan.units().size()).stream()
-                .noneMatch(unit ->
-                        unit.stream().anyMatch(split -> split.inspected().error() == null));
-        if (!readable.isEmpty()) {
-            session.transfer(
-                    session.putAllAttributes(run.unitFlowFile(session, parent, readable), run.fragment(last, ".json")),
-                    SUCCESS);
-        }
-        run.emitFailures(this, unread, session, parent);
-        run.progress = run.progress.after(unread, readable.isEmpty() ? 0 : 1, last);
-        session.adjustCounter(
-                "Files Listed",
-                splits.stream().filter(split -> split.firstGroup() == 0).count(),
-                false);
+    void process(Trigger trigger) {
+        new RunDriver(runs, trigger, ListParquetFileSet::listNext).drive(settings -> {});
+    }
+
+    private static List<FileSplit> listNext(Run run, Trigger trigger, @Nullable FlowFile parent) {
+        List<FileSplit> splits = run.listNext(
+                new FlowFileOutput(trigger, parent, run.directory(), TextOutput.jsonLines(ZoneOffset.UTC)));
+        trigger.session()
+                .adjustCounter(
+                        "Files Listed",
+                        splits.stream().filter(split -> split.firstGroup() == 0).count(),
+                        false);
         return splits;
+    }
+
+    @Override
+    @Nullable
+    StructType preview(Settings settings, BiConsumer<String, String> report) throws IOException {
+        return Preview.run(ReadProperties.request(settings, getLogger()), report);
     }
 }

@@ -1,5 +1,6 @@
 package io.parquetfileset.processors;
 
+import io.parquetfileset.catalog.FileSet;
 import io.parquetfileset.schema.Names;
 import io.parquetfileset.services.Descriptors;
 import io.parquetfileset.services.StorageCredentials;
@@ -8,6 +9,9 @@ import io.parquetfileset.storage.Access;
 import io.parquetfileset.storage.Credentials;
 import io.parquetfileset.storage.Storage;
 import io.parquetfileset.storage.Stores;
+import io.parquetfileset.tasks.MemoryBudgets;
+import io.parquetfileset.tasks.Resources;
+import java.io.IOException;
 import java.time.ZoneId;
 import java.util.List;
 import org.apache.nifi.components.PropertyDescriptor;
@@ -115,7 +119,24 @@ final class LocationProperties {
         return ZoneId.of(settings.text(TIME_ZONE));
     }
 
-    static int threads(Settings settings) {
-        return (int) settings.number(THREADS, Runtime.getRuntime().availableProcessors());
+    static FileSet fileSet(Settings settings) throws IOException {
+        return settings.isSet(CATALOG)
+                ? FileSet.named(
+                        settings.strict(TABLE),
+                        settings.context()
+                                .getProperty(CATALOG)
+                                .asControllerService(TableCatalog.class)
+                                .handle()
+                                .catalog(),
+                        access(settings))
+                : FileSet.at(settings.strict(DIRECTORY), access(settings));
+    }
+
+    static Resources resources(Settings settings) {
+        return new Resources(
+                (int) settings.number(THREADS, Runtime.getRuntime().availableProcessors()),
+                MemoryBudgets.SHARED,
+                EncodingProperties.spillDirectory(settings),
+                settings.stop());
     }
 }

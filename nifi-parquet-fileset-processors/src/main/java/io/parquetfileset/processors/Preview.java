@@ -2,17 +2,15 @@ package io.parquetfileset.processors;
 
 import static java.util.stream.Collectors.joining;
 
-import io.parquetfileset.scan.FilterCheck;
+import io.parquetfileset.run.RunRequest;
 import io.parquetfileset.scan.Plan;
 import io.parquetfileset.scan.Query;
 import io.parquetfileset.schema.Column;
 import io.parquetfileset.schema.ColumnType.StructType;
 import io.parquetfileset.schema.FileSetException;
 import io.parquetfileset.table.DataFile;
-import io.parquetfileset.table.Lister;
+import io.parquetfileset.table.FileIndex;
 import io.parquetfileset.table.Listing;
-import io.parquetfileset.table.Selection;
-import io.parquetfileset.tasks.StopSignal;
 import java.io.IOException;
 import java.util.List;
 import java.util.Locale;
@@ -28,21 +26,16 @@ final class Preview {
 
     private Preview() {}
 
-    /** Reports each step's name and finding. Returns the set's columns if it has seen all of its files, else null. */
-    static @Nullable StructType run(Settings settings, BiConsumer<String, String> report) throws IOException {
-        Query query = ReadProperties.query(settings);
-        Selection selection = ReadProperties.selection(settings, query);
-        return run(selection, Lister.list(selection, query.files(), StopSignal.NEVER), query, report);
+    /** As {@link FileSetProcessor#preview}. */
+    static @Nullable StructType run(RunRequest request, BiConsumer<String, String> report) throws IOException {
+        return run(request.index(), request.list(), request.query(), report);
     }
 
-    static @Nullable StructType run(
-            Selection selection, Listing listing, Query query, BiConsumer<String, String> report) throws IOException {
+    static @Nullable StructType run(FileIndex index, Listing listing, Query query, BiConsumer<String, String> report)
+            throws IOException {
         List<DataFile> files = listing.files();
-        if (files.isEmpty()) {
-            FilterCheck.requireBindable(selection, listing, query, StopSignal.NEVER);
-            if (listing.warning() != null || !listing.deferred().isEmpty()) {
-                throw new FileSetException(listing.emptiness().reason());
-            }
+        if (files.isEmpty() && (listing.warning() != null || !listing.deferred().isEmpty())) {
+            throw new FileSetException(listing.emptiness().reason());
         }
         report.accept(
                 "Find files",
@@ -54,18 +47,14 @@ final class Preview {
                                 files.size(),
                                 files.size() == 1 ? "file matches" : "files match",
                                 abridged(files.stream().map(DataFile::label), files.size(), NAMES)));
-        Plan plan = Plan.of(
-                selection,
-                listing.with(files.subList(0, Math.min(files.size(), FILES))),
-                query,
-                Plan.Coverage.ALL,
-                StopSignal.NEVER);
+        Plan plan =
+                Plan.of(index, listing.with(files.subList(0, Math.min(files.size(), FILES))), query, Plan.Coverage.ALL);
         report.accept(
                 "Read schema",
                 describe(plan.schema().output())
                         + (files.size() > FILES ? " (from the first " + FILES + " files)" : ""));
         plan.requireReadable();
-        boolean sawAll = selection.table() != null
+        boolean sawAll = index.schema() != null
                 || (!files.isEmpty()
                         && files.size() <= FILES
                         && query.filter().keepsAll()

@@ -3,7 +3,11 @@ package io.parquetfileset.processors;
 import io.parquetfileset.parquet.ParquetContentOutput;
 import io.parquetfileset.record.RecordWriterOutput;
 import io.parquetfileset.rows.RowOutput;
+import io.parquetfileset.run.Progress;
+import io.parquetfileset.run.Run;
+import io.parquetfileset.run.Runs;
 import io.parquetfileset.scan.FileSplit;
+import io.parquetfileset.schema.ColumnType.StructType;
 import io.parquetfileset.schema.FileSetException;
 import io.parquetfileset.services.Descriptors;
 import io.parquetfileset.text.TextOutput;
@@ -11,17 +15,26 @@ import java.io.IOException;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Set;
+import java.util.function.BiConsumer;
+import org.apache.nifi.annotation.behavior.DynamicProperty;
 import org.apache.nifi.annotation.behavior.InputRequirement;
+import org.apache.nifi.annotation.behavior.Restricted;
+import org.apache.nifi.annotation.behavior.Restriction;
 import org.apache.nifi.annotation.behavior.Stateful;
 import org.apache.nifi.annotation.behavior.WritesAttribute;
 import org.apache.nifi.annotation.behavior.WritesAttributes;
 import org.apache.nifi.annotation.documentation.CapabilityDescription;
 import org.apache.nifi.annotation.documentation.Tags;
 import org.apache.nifi.annotation.documentation.UseCase;
+import org.apache.nifi.annotation.lifecycle.OnScheduled;
+import org.apache.nifi.annotation.lifecycle.OnStopped;
+import org.apache.nifi.annotation.notification.OnPrimaryNodeStateChange;
 import org.apache.nifi.components.PropertyDescriptor;
+import org.apache.nifi.components.RequiredPermission;
 import org.apache.nifi.components.state.Scope;
+import org.apache.nifi.expression.ExpressionLanguageScope;
 import org.apache.nifi.flowfile.FlowFile;
-import org.apache.nifi.processor.ProcessSession;
+import org.apache.nifi.logging.ComponentLog;
 import org.apache.nifi.processor.Relationship;
 import org.apache.nifi.processor.util.StandardValidators;
 import org.apache.nifi.serialization.RecordSetWriterFactory;
@@ -31,7 +44,17 @@ import org.jspecify.annotations.Nullable;
 @CapabilityDescription(
         "Reads a set of Parquet files, partitioned or not, as JSON Lines, CSV, Parquet or records. Folders, row groups and pages that cannot match the Row Filter are skipped, schemas are merged, and every value is exact. Runs for each incoming FlowFile or, without input, on its schedule.")
 @InputRequirement(InputRequirement.Requirement.INPUT_ALLOWED)
-@Stateful(scopes = Scope.CLUSTER, description = RunningProcessor.STATE)
+@Stateful(scopes = Scope.CLUSTER, description = RunDriver.STATE)
+@Restricted(
+        restrictions =
+                @Restriction(
+                        requiredPermission = RequiredPermission.READ_FILESYSTEM,
+                        explanation = FileSetProcessor.ACCESS))
+@DynamicProperty(
+        name = FileSetProcessor.VALUE_NAME,
+        value = "Its value",
+        description = FileSetProcessor.VALUE_DESCRIPTION,
+        expressionLanguageScope = ExpressionLanguageScope.FLOWFILE_ATTRIBUTES)
 @WritesAttributes({
     @WritesAttribute(
             attribute = Attributes.RECORD_COUNT,
@@ -67,8 +90,8 @@ import org.jspecify.annotations.Nullable;
         description = "Pick up new files as they arrive",
         inputRequirement = InputRequirement.Requirement.INPUT_FORBIDDEN,
         configuration = "Set Directory and a Run Schedule such as 1 min, and connect no input.")
-public final class ReadParquetFileSet extends RunningProcessor {
-    static final Relationship SUCCESS =
+public final class ReadParquetFileSet extends FileSetProcessor {
+    private static final Relationship ROWS =
             Descriptors.relationship("success", "The rows, one FlowFile for each work unit that has any.");
 
     private static final String RECORDS = "Record Writer";
@@ -97,12 +120,14 @@ public final class ReadParquetFileSet extends RunningProcessor {
             LocationProperties.FIRST,
             ReadProperties.SELECTION,
             List.of(ROW_LIMIT, OUTPUT_FORMAT, RECORD_WRITER),
-            ScheduleState.PROPERTIES,
+            ScheduleProperties.ALL,
             ReadProperties.READINESS,
             ReadProperties.UNITS,
             ReadProperties.TYPES,
             List.of(ReadProperties.DATE_TIME_FORMAT, ReadProperties.USE_DATETIME_TYPES),
             LocationProperties.LAST);
+
+    private final Runs runs = new Runs();
 
     @Override
     protected List<PropertyDescriptor> getSupportedPropertyDescriptors() {
@@ -111,34 +136,66 @@ public final class ReadParquetFileSet extends RunningProcessor {
 
     @Override
     public Set<Relationship> getRelationships() {
-        return Set.of(SUCCESS, FAILURE, ORIGINAL, INCOMPLETE);
+        return Set.of(ROWS, FAILURE, RunDriver.ORIGINAL, RunDriver.INCOMPLETE);
+    }
+
+    @OnScheduled
+    @OnStopped
+    public void forget() {
+        runs.forget();
+    }
+
+    @OnPrimaryNodeStateChange
+    public void primaryChanged() {
+        runs.forgetSchedule();
     }
 
     @Override
-    void checkSchedule(Settings settings) {
+    void process(Trigger trigger) {
+        new RunDriver(runs, trigger, ReadParquetFileSet::readNext).drive(ReadParquetFileSet::checkSchedule);
+    }
+
+    @Override
+    @Nullable
+    StructType preview(Settings settings, BiConsumer<String, String> report) throws IOException {
+        if (!settings.context().hasNonLoopConnection()) {
+            checkSchedule(settings);
+        }
+        return Preview.run(ReadProperties.request(settings, getLogger()), report);
+    }
+
+    private static void checkSchedule(Settings settings) {
         // Validation cannot see whether there is an incoming connection.
-        if (settings.isSet(ROW_LIMIT)
-                && settings.text(ScheduleState.FILES_TO_READ).equals(ScheduleState.NEW_FILES)) {
+        if (settings.isSet(ROW_LIMIT) && ScheduleProperties.tracks(settings)) {
             throw new FileSetException(
                     "Row Limit would leave rows of new files unread. Clear it, or set Files To Read to All Files.");
         }
     }
 
-    @Override
-    List<FileSplit> emit(Run run, ProcessSession session, @Nullable FlowFile parent) throws IOException {
-        Settings settings = run.settings;
+    private static List<FileSplit> readNext(Run run, Trigger trigger, @Nullable FlowFile parent) throws IOException {
+        Settings settings = trigger.settings(parent);
+        RowOutput format = format(settings, trigger.log());
+        Progress before = run.progress();
+        List<FileSplit> splits = run.readNext(
+                new FlowFileOutput(trigger, parent, run.directory(), format),
+                settings.number(ROW_LIMIT, Long.MAX_VALUE));
+        trigger.session().adjustCounter("Rows Read", run.progress().rows() - before.rows(), false);
+        trigger.session().adjustCounter("Files Read", run.progress().filesRead() - before.filesRead(), false);
+        return splits;
+    }
+
+    private static RowOutput format(Settings settings, ComponentLog log) {
         ZoneId zone = LocationProperties.zone(settings);
-        RowOutput output = switch (settings.text(OUTPUT_FORMAT)) {
+        return switch (settings.text(OUTPUT_FORMAT)) {
             case "CSV" -> TextOutput.csv(zone);
-            case "Parquet" -> new ParquetContentOutput(LocationProperties.threads(settings));
+            case "Parquet" -> new ParquetContentOutput(LocationProperties.resources(settings));
             case RECORDS ->
                 new RecordWriterOutput(
                         settings.context().getProperty(RECORD_WRITER).asControllerService(RecordSetWriterFactory.class),
-                        getLogger(),
+                        log,
                         settings.attributes(),
                         zone);
             default -> TextOutput.jsonLines(zone);
         };
-        return new UnitWriter(this, run, session, parent, output, settings.number(ROW_LIMIT, Long.MAX_VALUE)).emit();
     }
 }

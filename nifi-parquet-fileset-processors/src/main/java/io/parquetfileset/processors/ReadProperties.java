@@ -2,17 +2,20 @@ package io.parquetfileset.processors;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.parquetfileset.catalog.FileSet;
 import io.parquetfileset.filter.RowFilter;
 import io.parquetfileset.parquet.ReadOptions;
 import io.parquetfileset.pattern.FileNames;
 import io.parquetfileset.pattern.PathFacts;
 import io.parquetfileset.pattern.PathPattern;
+import io.parquetfileset.run.RunRequest;
+import io.parquetfileset.run.UnitDocument;
 import io.parquetfileset.scan.Presentation;
 import io.parquetfileset.scan.Query;
 import io.parquetfileset.schema.FileSetException;
 import io.parquetfileset.schema.Names;
 import io.parquetfileset.services.Descriptors;
-import io.parquetfileset.table.Selection;
+import io.parquetfileset.table.FileIndex;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.format.DateTimeFormatter;
@@ -30,6 +33,7 @@ import org.apache.nifi.components.ValidationContext;
 import org.apache.nifi.components.ValidationResult;
 import org.apache.nifi.components.Validator;
 import org.apache.nifi.expression.ExpressionLanguageScope;
+import org.apache.nifi.logging.ComponentLog;
 import org.apache.nifi.processor.util.StandardValidators;
 import org.jspecify.annotations.Nullable;
 
@@ -156,33 +160,40 @@ final class ReadProperties {
         return values;
     }
 
-    static Selection selection(Settings settings, Query query) throws IOException {
-        return selection(settings, query.filter(), partition -> true);
+    static RunRequest request(Settings settings, ComponentLog log) throws IOException {
+        Query query = query(settings);
+        FileIndex index = index(settings, query.filter(), partition -> true);
+        return new RunRequest(
+                index,
+                query,
+                new UnitDocument.Filters(
+                        settings.text(ROW_FILTER),
+                        filterValues(settings),
+                        index.pattern().toString()),
+                warning -> log.warn("{}", warning));
     }
 
     /** Of a catalog's partitions, just those that are {@code wanted} and that the filter does not rule out. */
-    static Selection selection(Settings settings, RowFilter filter, Predicate<PathFacts> wanted) throws IOException {
+    static FileIndex index(Settings settings, RowFilter filter, Predicate<PathFacts> wanted) throws IOException {
         // An attribute that is the whole filter is a pattern; one within a pattern is text.
         PathPattern pattern = PathPattern.parse(
                 settings.isOneExpression(FILE_FILTER)
                         ? settings.strict(FILE_FILTER)
                         : settings.strict(FILE_FILTER, PathPattern::quote));
-        FileSet set = FileSet.of(settings);
+        FileSet set = LocationProperties.fileSet(settings);
         if (set.schema() != null && settings.isSet(FILE)) {
             throw new FileSetException(
                     "File cannot be used with a metastore's table. Use File Filter, which is matched within each partition.");
         }
-        return new Selection(
-                set.directory(),
-                set.roots(filter, LocationProperties.zone(settings), wanted),
-                pattern,
-                settings.isSet(FILE) ? FileNames.relative(settings.strict(FILE), "File") : null,
-                settings.isSet(MINIMUM_FILE_AGE)
-                        ? Duration.ofMillis(
-                                settings.context().getProperty(MINIMUM_FILE_AGE).asTimePeriod(TimeUnit.MILLISECONDS))
-                        : Duration.ZERO,
-                settings.isSet(COMPLETION_MARKER) ? settings.text(COMPLETION_MARKER) : null,
-                set.schema());
+        return set.index(filter, LocationProperties.zone(settings), wanted)
+                .selecting(pattern, settings.isSet(FILE) ? FileNames.relative(settings.strict(FILE), "File") : null)
+                .readyBy(
+                        settings.isSet(MINIMUM_FILE_AGE)
+                                ? Duration.ofMillis(settings.context()
+                                        .getProperty(MINIMUM_FILE_AGE)
+                                        .asTimePeriod(TimeUnit.MILLISECONDS))
+                                : Duration.ZERO,
+                        settings.isSet(COMPLETION_MARKER) ? settings.text(COMPLETION_MARKER) : null);
     }
 
     /** A processor that does not offer a property gets its default. */
@@ -203,6 +214,6 @@ final class ReadProperties {
                 settings.flag(IGNORE_EMPTY_FILES),
                 settings.bytes(WORK_UNIT_SIZE),
                 (int) settings.number(MAX_FILES, Integer.MAX_VALUE),
-                LocationProperties.threads(settings));
+                LocationProperties.resources(settings));
     }
 }

@@ -4,13 +4,13 @@ import io.parquetfileset.record.RecordInputReader;
 import io.parquetfileset.schema.FileSetException;
 import io.parquetfileset.schema.Resolution;
 import io.parquetfileset.tasks.ContentCopy;
+import io.parquetfileset.tasks.Resources;
 import io.parquetfileset.tasks.StopSignal;
 import io.parquetfileset.write.Input;
 import java.io.ByteArrayInputStream;
 import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -27,18 +27,18 @@ import org.jspecify.annotations.Nullable;
 final class RecordSource {
     private final RecordReaderFactory factory;
     private final Resolution timestampUnit;
-    private final Path spillDirectory;
+    private final Resources resources;
     private final ComponentLog log;
     private final StopSignal stop;
 
-    RecordSource(Settings settings, ComponentLog log, StopSignal stop) {
+    RecordSource(Settings settings, ComponentLog log) {
         factory = settings.context()
                 .getProperty(WriterProperties.RECORD_READER)
                 .asControllerService(RecordReaderFactory.class);
         timestampUnit = Resolution.valueOf(settings.text(WriterProperties.TIMESTAMP_UNIT));
-        spillDirectory = EncodingProperties.spillDirectory(settings);
+        resources = LocationProperties.resources(settings);
         this.log = log;
-        this.stop = stop;
+        stop = settings.stop();
     }
 
     /** {@code again} opens the same content once more. */
@@ -97,7 +97,7 @@ final class RecordSource {
         InputStream second(Supplier<InputStream> again, long size) throws IOException {
             in.close();
             try (InputStream whole = again.get()) {
-                copy = new ContentCopy(whole, size, spillDirectory, stop);
+                copy = new ContentCopy(whole, size, resources);
             }
             in = copy.stream(position);
             return copy.stream(0);

@@ -3,6 +3,7 @@ package io.parquetfileset.processors;
 import static java.util.Objects.requireNonNullElse;
 
 import io.parquetfileset.schema.FileSetException;
+import io.parquetfileset.tasks.StopSignal;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.function.UnaryOperator;
@@ -12,7 +13,7 @@ import org.apache.nifi.processor.DataUnit;
 import org.apache.nifi.processor.ProcessContext;
 
 /** A processor's properties, evaluated against one FlowFile's attributes. */
-record Settings(ProcessContext context, Map<String, String> attributes) {
+record Settings(ProcessContext context, Map<String, String> attributes, StopSignal stop) {
     /** NiFi knows no default for a property that this processor does not offer. */
     private PropertyValue value(PropertyDescriptor property) {
         PropertyValue value = context.getProperty(property);

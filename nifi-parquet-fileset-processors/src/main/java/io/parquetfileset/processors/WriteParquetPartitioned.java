@@ -2,7 +2,8 @@ package io.parquetfileset.processors;
 
 import static java.util.Objects.requireNonNull;
 
-import io.parquetfileset.pattern.PathTemplate;
+import io.parquetfileset.catalog.WriteTarget;
+import io.parquetfileset.schema.ColumnType.StructType;
 import io.parquetfileset.schema.FileSetException;
 import io.parquetfileset.services.Descriptors;
 import io.parquetfileset.storage.Storage;
@@ -20,7 +21,6 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.CancellationException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BiConsumer;
@@ -73,7 +73,7 @@ import org.jspecify.annotations.Nullable;
         configuration =
                 "Set Write Mode to Overwrite Partitions, and Load Identifier to an attribute that all FlowFiles of one night share.")
 public final class WriteParquetPartitioned extends FileSetProcessor {
-    static final Relationship SUCCESS = Descriptors.relationship(
+    private static final Relationship WRITTEN = Descriptors.relationship(
             "success", "FlowFiles whose rows are in files that are closed, forced to disk and visible.");
     static final Relationship INVALID = Descriptors.relationship(
             "invalid", "The rows that do not fit, as JSON Lines with _error and _record_number.");
@@ -94,7 +94,7 @@ public final class WriteParquetPartitioned extends FileSetProcessor {
                     WriterProperties.MAX_FLOWFILES),
             EncodingProperties.ALL,
             LocationProperties.LAST,
-            List.of(WriteTarget.CREATE_TABLE));
+            List.of(WriterProperties.CREATE_TABLE));
 
     private final Ledgers ledgers = new Ledgers();
     /** The UUIDs of FlowFiles whose rows may be in the folder, and for which failure would therefore be untrue. */
@@ -109,7 +109,7 @@ public final class WriteParquetPartitioned extends FileSetProcessor {
 
     @Override
     public Set<Relationship> getRelationships() {
-        return routesInvalid ? Set.of(SUCCESS, FAILURE, INVALID) : Set.of(SUCCESS, FAILURE);
+        return routesInvalid ? Set.of(WRITTEN, FAILURE, INVALID) : Set.of(WRITTEN, FAILURE);
     }
 
     @Override
@@ -125,27 +125,19 @@ public final class WriteParquetPartitioned extends FileSetProcessor {
     }
 
     @Override
-    public void onTrigger(ProcessContext context, ProcessSession session) {
+    void process(Trigger trigger) {
+        ProcessContext context = trigger.context();
+        ProcessSession session = trigger.session();
         FlowFile first = session.get();
         if (first == null) {
             return;
         }
-        Settings settings = new Settings(context, first.getAttributes());
+        Settings settings = trigger.settings(first);
         List<FlowFile> batch = List.of(first);
         try {
             WriterProperties.Target target = WriterProperties.target(settings);
             batch = CommitBatch.take(context, session, first, target);
-            write(
-                    settings,
-                    session,
-                    WriteTarget.of(
-                            settings,
-                            PathTemplate.parse(settings.text(WriterProperties.PARTITION_BY), target.file()),
-                            stopSignal()),
-                    target,
-                    batch);
-        } catch (CancellationException stopped) {
-            session.rollback();
+            write(trigger, settings, WriterProperties.destination(settings, target.file()), target, batch);
         } catch (IOException | FileSetException e) {
             List<String> ids = batch.stream()
                     .map(flowFile -> flowFile.getAttribute("uuid"))
@@ -154,7 +146,7 @@ public final class WriteParquetPartitioned extends FileSetProcessor {
                 unfinished.addAll(ids);
             }
             if (Collections.disjoint(unfinished, ids)) {
-                batch.forEach(flowFile -> fail(context, session, flowFile, FileSetException.explain(e)));
+                batch.forEach(flowFile -> trigger.fail(flowFile, FileSetException.explain(e)));
                 return;
             }
             getLogger().error("{}", FileSetException.explain(e));
@@ -164,12 +156,13 @@ public final class WriteParquetPartitioned extends FileSetProcessor {
     }
 
     private void write(
+            Trigger trigger,
             Settings settings,
-            ProcessSession session,
             WriteTarget destination,
             WriterProperties.Target target,
             List<FlowFile> batch)
             throws IOException {
+        ProcessSession session = trigger.session();
         Storage storage = destination.storage();
         WriteSettings write = WriterProperties.writeSettings(settings, destination.template(), target.load());
         long started = System.nanoTime();
@@ -188,9 +181,8 @@ public final class WriteParquetPartitioned extends FileSetProcessor {
         PartitionedWrite.Result result = new PartitionedWrite(
                         storage,
                         ledger,
-                        destination.schema(ledgers.probe(storage), write, stopSignal()),
-                        write,
-                        stopSignal())
+                        destination.schema(ledgers.probe(storage), write.zone(), write.resources()),
+                        write)
                 .write(inputs);
         List<String> written = new ArrayList<>();
         for (FlowFileInput input : inputs) {
@@ -216,7 +208,7 @@ public final class WriteParquetPartitioned extends FileSetProcessor {
                 }
                 case PartitionedWrite.Failed(String reason) -> {
                     input.discardInvalid();
-                    fail(settings.context(), session, input.flowFile(), reason);
+                    trigger.fail(input.flowFile(), reason);
                 }
                 case PartitionedWrite.Deferred() -> {
                     input.discardInvalid();
@@ -244,14 +236,15 @@ public final class WriteParquetPartitioned extends FileSetProcessor {
                             .formatted(source, directory));
         }
         if (!settings.text(WriterProperties.INPUT_FORMAT).equals(WriterProperties.RECORDS)) {
-            return new ParquetInputReader(content, flowFile.getSize(), write, stopSignal());
+            return new ParquetInputReader(content, flowFile.getSize(), write.resources());
         }
-        return new RecordSource(settings, getLogger(), stopSignal())
-                .open(flowFile, content, () -> session.read(flowFile));
+        return new RecordSource(settings, getLogger()).open(flowFile, content, () -> session.read(flowFile));
     }
 
     @Override
-    void preview(Settings settings, BiConsumer<String, String> report) throws IOException {
+    @Nullable
+    StructType preview(Settings settings, BiConsumer<String, String> report) throws IOException {
         WritePreview.run(settings, getLogger(), report);
+        return null;
     }
 }

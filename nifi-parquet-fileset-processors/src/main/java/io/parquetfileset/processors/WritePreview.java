@@ -1,13 +1,12 @@
 package io.parquetfileset.processors;
 
-import io.parquetfileset.pattern.PathTemplate;
+import io.parquetfileset.catalog.WriteTarget;
 import io.parquetfileset.schema.ColumnType.StructType;
 import io.parquetfileset.schema.Names;
 import io.parquetfileset.storage.Storage;
 import io.parquetfileset.table.DataProbe;
 import io.parquetfileset.table.TargetSchema;
 import io.parquetfileset.table.WriteProbe;
-import io.parquetfileset.tasks.StopSignal;
 import io.parquetfileset.write.WriteSettings;
 import java.io.IOException;
 import java.util.List;
@@ -20,8 +19,7 @@ final class WritePreview {
     private WritePreview() {}
 
     static void run(Settings settings, ComponentLog log, BiConsumer<String, String> report) throws IOException {
-        WriteTarget target = WriteTarget.of(
-                settings, PathTemplate.parse(settings.text(WriterProperties.PARTITION_BY), ""), StopSignal.NEVER);
+        WriteTarget target = WriterProperties.destination(settings, "");
         Storage storage = target.storage();
         report.accept(
                 "Find files",
@@ -30,10 +28,10 @@ final class WritePreview {
                                 storage.describe(""),
                                 storage.stat("") != null ? "exists." : "does not exist yet, and will be created."));
         WriteSettings write = WriterProperties.writeSettings(settings, target.template(), null);
-        TargetSchema stored = target.schema(new DataProbe(storage), write, StopSignal.NEVER);
+        TargetSchema stored = target.schema(new DataProbe(storage), write.zone(), write.resources());
         StructType schema = stored.load();
         List<String> declared = settings.text(WriterProperties.INPUT_FORMAT).equals(WriterProperties.RECORDS)
-                ? new RecordSource(settings, log, StopSignal.NEVER).declaredColumns(settings.attributes())
+                ? new RecordSource(settings, log).declaredColumns(settings.attributes())
                 : List.of();
         if (!declared.isEmpty()) {
             Names given = new Names(declared);
@@ -62,6 +60,6 @@ final class WritePreview {
                         ? "Rows will be fitted to " + Preview.describe(schema)
                         : "The target has no schema yet; the first rows will give it one."
                                 + (declared.isEmpty() ? " Until then, the names of columns cannot be checked." : ""));
-        report.accept("Write", WriteProbe.run(storage, write.spillDirectory()));
+        report.accept("Write", WriteProbe.run(storage, write.resources().spillDirectory()));
     }
 }

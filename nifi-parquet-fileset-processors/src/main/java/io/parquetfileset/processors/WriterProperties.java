@@ -1,9 +1,11 @@
 package io.parquetfileset.processors;
 
+import io.parquetfileset.catalog.WriteTarget;
 import io.parquetfileset.pattern.PathPattern;
 import io.parquetfileset.pattern.PathTemplate;
 import io.parquetfileset.services.Descriptors;
 import io.parquetfileset.write.WriteSettings;
+import java.io.IOException;
 import java.util.List;
 import java.util.Locale;
 import org.apache.nifi.components.PropertyDescriptor;
@@ -85,6 +87,13 @@ final class WriterProperties {
             .addValidator(StandardValidators.POSITIVE_INTEGER_VALIDATOR)
             .build();
 
+    static final PropertyDescriptor CREATE_TABLE = Descriptors.flag(
+                    "Create Table",
+                    false,
+                    "Whether a Table that does not exist is created, in its database's folder, with the rows' columns and those of Partition By.")
+            .dependsOn(LocationProperties.CATALOG)
+            .build();
+
     /** What FlowFiles must agree on to share a commit. */
     record Target(
             List<Object> location, String file, @Nullable String load) {}
@@ -103,6 +112,12 @@ final class WriterProperties {
                 mode(settings) == WriteSettings.Mode.APPEND ? null : settings.strict(LOAD_IDENTIFIER));
     }
 
+    static WriteTarget destination(Settings settings, String file) throws IOException {
+        PathTemplate template = PathTemplate.parse(settings.text(PARTITION_BY), file);
+        return WriteTarget.of(
+                LocationProperties.fileSet(settings), template, settings.flag(CREATE_TABLE), settings.stop());
+    }
+
     static WriteSettings writeSettings(Settings settings, PathTemplate template, @Nullable String load) {
         return new WriteSettings(
                 template,
@@ -112,7 +127,6 @@ final class WriterProperties {
                 settings.flag(KEEP_PARTITION_COLUMNS),
                 EncodingProperties.options(settings),
                 LocationProperties.zone(settings),
-                LocationProperties.threads(settings),
-                EncodingProperties.spillDirectory(settings));
+                LocationProperties.resources(settings));
     }
 }

@@ -11,10 +11,8 @@ import io.parquetfileset.scan.Query;
 import io.parquetfileset.schema.Json;
 import io.parquetfileset.schema.SchemaJson;
 import io.parquetfileset.table.DataFile;
+import io.parquetfileset.table.FileIndex;
 import io.parquetfileset.table.Listing;
-import io.parquetfileset.table.Selection;
-import io.parquetfileset.table.TableFormats;
-import io.parquetfileset.tasks.StopSignal;
 import io.parquetfileset.tasks.Workers;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -52,20 +50,25 @@ public record UnitDocument(
             int endGroup,
             Map<String, @Nullable String> partition) {}
 
-    public static UnitDocument of(
-            Plan plan,
-            List<FileSplit> splits,
+    /** The settings that a run's units carry along. */
+    public record Filters(
             String rowFilter,
             Map<String, String> values,
-            @Nullable String fileFilter) {
+            @Nullable String fileFilter) {}
+
+    Filters filters() {
+        return new Filters(rowFilter, values, fileFilter);
+    }
+
+    static UnitDocument of(Plan plan, List<FileSplit> splits, Filters filters) {
         return new UnitDocument(
                 VERSION,
                 SchemaJson.write(plan.schema().merged()),
                 plan.hasFixedSchema(),
                 plan.query().columns(),
-                rowFilter,
-                values,
-                fileFilter,
+                filters.rowFilter(),
+                filters.values(),
+                filters.fileFilter(),
                 splits.stream()
                         .map(split -> {
                             Map<String, @Nullable String> partition = new LinkedHashMap<>();
@@ -98,13 +101,13 @@ public record UnitDocument(
      * Plans just this unit. Its content is data like any other, so it can only narrow what the reader's own selection
      * allows. A whole file is read as it is now, since it may have been mended.
      */
-    public Plan plan(Selection own, Query query, Plan.Coverage left, StopSignal stop) throws IOException {
-        Workers.forEach(own.separateRoots(), 1, TableFormats::requirePlain);
+    public Plan plan(FileIndex own, Query query, Plan.Coverage left) throws IOException {
+        own.requireReadable();
         UnitFiles located = new UnitFiles(this, own, query);
         List<DataFile> found = Collections.synchronizedList(new ArrayList<>());
         Map<String, File> byUri = new HashMap<>();
         files.forEach(file -> byUri.put(file.uri(), file));
-        Workers.forEach(files, own.directory().parallelism(query.threads()), file -> {
+        Workers.forEach(files, own.directory().parallelism(query.resources().threads()), file -> {
             if (located.find(file) instanceof DataFile wanted) {
                 found.add(wanted);
             }
@@ -131,7 +134,6 @@ public record UnitDocument(
                                     file.endGroup() < 0
                                             ? groups
                                             : Math.clamp(file.endGroup(), Math.min(first, groups), groups));
-                },
-                stop);
+                });
     }
 }

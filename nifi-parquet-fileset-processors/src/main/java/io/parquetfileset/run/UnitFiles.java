@@ -1,7 +1,5 @@
 package io.parquetfileset.run;
 
-import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
 
 import io.parquetfileset.filter.PathPruner;
@@ -19,28 +17,27 @@ import io.parquetfileset.schema.SchemaJson;
 import io.parquetfileset.storage.Entry;
 import io.parquetfileset.storage.Storage;
 import io.parquetfileset.table.DataFile;
-import io.parquetfileset.table.Selection;
+import io.parquetfileset.table.FileIndex;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the files that a work unit names, within the reader's own selection, and takes their values from their paths. */
 final class UnitFiles {
-    private final Selection own;
-    private final Map<String, Selection.Root> roots = new HashMap<>();
+    private final FileIndex own;
+    private final Function<String, FileIndex.@Nullable Place> locator;
     private final PathPruner pruner;
     private final StructType schema;
     private final Names columns;
     private final @Nullable PathPattern listedBy;
 
-    UnitFiles(UnitDocument unit, Selection own, Query query) {
+    UnitFiles(UnitDocument unit, FileIndex own, Query query) {
         this.own = own;
-        own.roots().forEach(root -> roots.put(root.storage().describe(""), root));
+        locator = own.locator();
         pruner = query.filter().pruner(column -> null, query.options().zone()).forFilesWith(column -> null, null);
         schema = SchemaJson.readStruct(unit.schema());
         columns = new Names(schema);
@@ -50,12 +47,13 @@ final class UnitFiles {
     /** Null for a file that the reader's Row Filter rules out by its path. */
     @Nullable
     DataFile find(UnitDocument.File file) throws IOException {
-        Selection.Root root = rootOf(file.uri());
-        Storage storage = root.storage();
-        String path = FileNames.relative(requireNonNull(storage.pathOf(file.uri())), "The work unit's file");
-        PathFacts ownFacts = own.file() != null || path.isEmpty()
-                ? (path.equals(requireNonNullElse(own.file(), "")) ? PathPattern.factsOf(path, root.facts()) : null)
-                : own.pattern().match(path, root.facts());
+        if (!(locator.apply(file.uri()) instanceof FileIndex.Place place)) {
+            throw new FileSetException(
+                    "The work unit names [%s], which is not under this processor's Directory.".formatted(file.uri()));
+        }
+        Storage storage = place.root();
+        String path = FileNames.relative(place.path(), "The work unit's file");
+        PathFacts ownFacts = place.facts();
         if (ownFacts == null) {
             throw new FileSetException(
                     "The work unit names [%s], which this processor's File Filter or File does not select."
@@ -72,28 +70,16 @@ final class UnitFiles {
                 now != null && (whole || now.size() == file.size())
                         ? now
                         : new Entry(path, false, Math.max(1, file.size()), file.modified()),
-                facts(file, path, root, ownFacts));
-    }
-
-    private Selection.Root rootOf(String uri) {
-        for (String folder = uri; ; folder = Entry.parentOf(folder)) {
-            if (roots.getOrDefault(folder, roots.get(folder + "/")) instanceof Selection.Root root) {
-                return root;
-            }
-            if (folder.isEmpty()) {
-                throw new FileSetException(
-                        "The work unit names [%s], which is not under this processor's Directory.".formatted(uri));
-            }
-        }
+                facts(file, path, place.rootFacts(), ownFacts));
     }
 
     /** By the reader's own captures, then the lister's, then the folders; last, what the unit says of other columns. */
-    private PathFacts facts(UnitDocument.File file, String path, Selection.Root root, PathFacts ownFacts) {
+    private PathFacts facts(UnitDocument.File file, String path, PathFacts rootFacts, PathFacts ownFacts) {
         List<PathFacts.Value> values = new ArrayList<>(own.pattern().hasCaptures() ? ownFacts.values() : List.of());
-        if (listedBy != null && listedBy.match(path, root.facts()) instanceof PathFacts listed) {
+        if (listedBy != null && listedBy.match(path, rootFacts) instanceof PathFacts listed) {
             values.addAll(listed.values());
         }
-        PathPattern.factsOf(file.uri(), root.facts()).values().stream()
+        PathPattern.factsOf(file.uri(), rootFacts).values().stream()
                 .filter(this::fits)
                 .forEach(values::add);
         file.partition().forEach((column, text) -> values.add(new PathFacts.Value(column, text, null)));

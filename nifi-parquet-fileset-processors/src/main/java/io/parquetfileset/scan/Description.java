@@ -10,9 +10,9 @@ import io.parquetfileset.schema.FileSetException;
 import io.parquetfileset.schema.Json;
 import io.parquetfileset.schema.SchemaJson;
 import io.parquetfileset.storage.Entry;
+import io.parquetfileset.table.FileIndex;
 import io.parquetfileset.table.Inspected;
 import io.parquetfileset.table.Listing;
-import io.parquetfileset.table.Selection;
 import java.time.Instant;
 import java.util.List;
 import java.util.LongSummaryStatistics;
@@ -24,7 +24,7 @@ public final class Description {
     private Description() {}
 
     public static ObjectNode of(
-            Plan plan, Selection selection, Listing listing, String name, JsonNode avroSchema, boolean listFiles) {
+            Plan plan, FileIndex index, Listing listing, String name, JsonNode avroSchema, boolean listFiles) {
         plan.requireReadable();
         if (plan.schema().output().size() == 0) {
             throw new FileSetException("There is nothing to describe. "
@@ -35,7 +35,7 @@ public final class Description {
         LongSummaryStatistics sizes = plan.files().stream()
                 .mapToLong(file -> file.file().entry().size())
                 .summaryStatistics();
-        String location = selection.directory().describe("");
+        String location = index.directory().describe("");
         ObjectNode description = Json.MAPPER
                 .createObjectNode()
                 .put("location", location)
@@ -52,7 +52,7 @@ public final class Description {
                 .<ObjectNode>set("avroSchema", avroSchema)
                 .put("hiveDdl", HiveTypes.ddl(name, schema, partitionColumns, location));
         if (!plan.query().filter().keepsAll()) {
-            description.set("partitions", partitions(plan, selection));
+            description.set("partitions", partitions(plan, index));
         }
         if (listFiles) {
             ArrayNode files = description.putArray("files");
@@ -69,11 +69,9 @@ public final class Description {
 
     private record FileLine(String path, long size, long rows, int rowGroups, String modified) {}
 
-    private static ArrayNode partitions(Plan plan, Selection selection) {
-        Map<String, PathFacts> folders = new TreeMap<>();
-        if (selection.table() != null) {
-            selection.roots().forEach(root -> folders.put(root.storage().describe(""), root.facts()));
-        } else {
+    private static ArrayNode partitions(Plan plan, FileIndex index) {
+        Map<String, PathFacts> folders = new TreeMap<>(index.partitions());
+        if (index.schema() == null) {
             plan.files()
                     .forEach(file -> folders.putIfAbsent(
                             Entry.parentOf(file.file().uri()), file.file().facts()));

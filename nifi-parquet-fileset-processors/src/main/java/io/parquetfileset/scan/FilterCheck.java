@@ -6,10 +6,8 @@ import io.parquetfileset.schema.ColumnType.StructType;
 import io.parquetfileset.schema.FileSetException;
 import io.parquetfileset.schema.Names;
 import io.parquetfileset.table.DataFile;
-import io.parquetfileset.table.Lister;
+import io.parquetfileset.table.FileIndex;
 import io.parquetfileset.table.Listing;
-import io.parquetfileset.table.Selection;
-import io.parquetfileset.tasks.StopSignal;
 import java.io.IOException;
 import java.util.List;
 
@@ -18,25 +16,22 @@ public final class FilterCheck {
     private FilterCheck() {}
 
     /** Fails as a run over the whole set would for a column that is not there, or a value of the wrong type. */
-    public static void requireBindable(Selection selection, Listing listing, Query query, StopSignal stop)
-            throws IOException {
+    public static void requireBindable(FileIndex index, Listing listing, Query query) throws IOException {
         if (query.filter().keepsAll()) {
             return;
         }
         DataFile sample = listing.files().isEmpty()
-                ? Lister.anyFile(selection, stop)
+                ? index.anyFile(query.resources().stop())
                 : listing.files().getFirst();
-        if (sample == null && selection.table() == null) {
+        if (sample == null && index.schema() == null) {
             return;
         }
         Query unfiltered = query.withoutSelection();
-        StructType columns =
-                columns(selection, listing.with(sample == null ? List.of() : List.of(sample)), unfiltered, stop);
+        StructType columns = columns(index, listing.with(sample == null ? List.of() : List.of(sample)), unfiltered);
         try {
             query.filter().columns(columns);
         } catch (FileSetException notInTheSample) {
-            columns =
-                    columns(selection, Lister.list(selection.readyOrNot(), unfiltered.files(), stop), unfiltered, stop);
+            columns = columns(index, index.readyOrNot().list(unfiltered.files()), unfiltered);
         }
         // Files that cannot be read say nothing of the columns, and have their own message.
         if (columns.size() > 0) {
@@ -44,9 +39,8 @@ public final class FilterCheck {
         }
     }
 
-    private static StructType columns(Selection selection, Listing listing, Query query, StopSignal stop)
-            throws IOException {
-        Plan plan = Plan.of(selection, listing, query, Plan.Coverage.ALL, stop);
+    private static StructType columns(FileIndex index, Listing listing, Query query) throws IOException {
+        Plan plan = Plan.of(index, listing, query, Plan.Coverage.ALL);
         return plan.schema().ofFiles().size() == 0
                 ? StructType.EMPTY
                 : plan.schema().available();

@@ -8,7 +8,7 @@ import io.parquetfileset.schema.FileSetException;
 import io.parquetfileset.table.DataFile;
 import io.parquetfileset.table.Inspected;
 import io.parquetfileset.table.Listing;
-import io.parquetfileset.tasks.StopSignal;
+import io.parquetfileset.tasks.Resources;
 import java.io.IOException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -20,13 +20,12 @@ public final class FullScan implements AutoCloseable {
     private final long expected;
 
     /** The columns come in the order of {@code first}, and then as the files add them. */
-    public FullScan(List<DataFile> files, StructType first, ReadOptions options, int threads, StopSignal stop)
+    public FullScan(List<DataFile> files, StructType first, ReadOptions options, Resources resources)
             throws IOException {
-        Plan plan =
-                new Plan(Listing.of(files), Query.everything(options, threads), first, false, Plan.Coverage.ALL, stop);
+        Plan plan = new Plan(Listing.of(files), Query.everything(options, resources), first, false, Plan.Coverage.ALL);
         plan.requireReadable();
         expected = plan.files().stream().mapToLong(Inspected::rows).sum();
-        scan = new UnitScan(plan, plan.units().stream().flatMap(List::stream).toList(), Long.MAX_VALUE, stop);
+        scan = new UnitScan(plan, plan.units().stream().flatMap(List::stream).toList(), Long.MAX_VALUE);
         batches = scan.map(batch -> batch);
     }
 

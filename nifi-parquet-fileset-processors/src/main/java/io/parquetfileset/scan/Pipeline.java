@@ -84,7 +84,7 @@ final class Pipeline implements AutoCloseable {
     @Nullable
     Piece next(Workers.Action<Integer> following) throws IOException {
         for (launch(0); !jobs.isEmpty(); launch(0)) {
-            if (groups.isEmpty() && jobs.size() <= plan.query().threads() && jobs.size() != lastOffered) {
+            if (groups.isEmpty() && jobs.size() <= plan.query().resources().threads() && jobs.size() != lastOffered) {
                 lastOffered = jobs.size();
                 following.run(jobs.size());
             }
@@ -103,7 +103,7 @@ final class Pipeline implements AutoCloseable {
         while (!groups.isEmpty()) {
             Group first = groups.getFirst();
             FileSource source = first.split().file().source();
-            int threads = plan.query().threads();
+            int threads = plan.query().resources().threads();
             if (others + jobs.size()
                     >= Math.min(
                             window,
@@ -117,8 +117,8 @@ final class Pipeline implements AutoCloseable {
             long footprint = RowGroupReader.footprint(uncompressed) + Math.min(QUEUE_WEIGHT / 2, 8 * uncompressed);
             // Waiting while holding memory could deadlock two readers.
             MemoryBudget.Lease lease = others + jobs.size() == 0
-                    ? MemoryBudget.DECODING.reserve(footprint)
-                    : MemoryBudget.DECODING.tryReserve(footprint);
+                    ? plan.query().resources().memory().decoding().reserve(footprint)
+                    : plan.query().resources().memory().decoding().tryReserve(footprint);
             if (lease == null) {
                 return;
             }
@@ -144,7 +144,7 @@ final class Pipeline implements AutoCloseable {
         synchronized (sharedFooters) {
             Footer footer = sharedFooters.get(file);
             if (footer == null) {
-                if (sharedFooters.size() > plan.query().threads()) {
+                if (sharedFooters.size() > plan.query().resources().threads()) {
                     sharedFooters.clear();
                 }
                 footer = plan.inspector.footer(file, input);
@@ -224,7 +224,7 @@ final class Pipeline implements AutoCloseable {
         }
 
         private void prepare(FutureTask<Object> task, boolean worthSharing) {
-            if (worthSharing && busy.get() < plan.query().threads()) {
+            if (worthSharing && busy.get() < plan.query().resources().threads()) {
                 busy.incrementAndGet();
                 Workers.execute(() -> {
                     task.run();

@@ -6,11 +6,10 @@ import io.parquetfileset.parquet.Footer;
 import io.parquetfileset.parquet.ReadOptions;
 import io.parquetfileset.schema.ColumnType.StructType;
 import io.parquetfileset.schema.FileSetException;
+import io.parquetfileset.table.FileIndex;
 import io.parquetfileset.table.Inspected;
 import io.parquetfileset.table.Inspector;
 import io.parquetfileset.table.Listing;
-import io.parquetfileset.table.Selection;
-import io.parquetfileset.tasks.StopSignal;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -35,8 +34,7 @@ public final class Plan {
     private final List<List<FileSplit>> units = new ArrayList<>();
 
     /** {@code known} and {@code fixed} are as for {@link RunSchema}. */
-    public Plan(Listing listing, Query query, StructType known, boolean fixed, Coverage coverage, StopSignal stop)
-            throws IOException {
+    public Plan(Listing listing, Query query, StructType known, boolean fixed, Coverage coverage) throws IOException {
         this.query = query;
         this.fixed = fixed;
         ReadOptions options = query.options();
@@ -48,33 +46,26 @@ public final class Plan {
                         options.oldDataFormat(),
                         fixed || options.binaryAsString(),
                         options.legacyZone()),
-                !query.filter().keepsAll());
-        files = inspector.inspect(query.threads(), stop);
+                !query.filter().keepsAll(),
+                query.resources());
+        files = inspector.inspect();
         schema = new RunSchema(files, listing.pathTypes(), known, fixed, query);
         cut(coverage);
     }
 
-    public static Plan of(Listing listing, Query query, StopSignal stop) throws IOException {
-        return new Plan(listing, query, StructType.EMPTY, false, Coverage.ALL, stop);
+    public static Plan of(Listing listing, Query query) throws IOException {
+        return new Plan(listing, query, StructType.EMPTY, false, Coverage.ALL);
     }
 
-    /** For a listing of the selection, whose table then gives the schema. */
-    public static Plan of(Selection selection, Listing listing, Query query, Coverage coverage, StopSignal stop)
-            throws IOException {
-        return resume(selection, listing, query, StructType.EMPTY, coverage, stop);
+    /** For a listing of the index, whose table then gives the schema. */
+    public static Plan of(FileIndex index, Listing listing, Query query, Coverage coverage) throws IOException {
+        return resume(index, listing, query, StructType.EMPTY, coverage);
     }
 
     /** For the rest of a run that began with the columns {@code earlier}, which the files that are left may lack. */
-    public static Plan resume(
-            Selection selection, Listing listing, Query query, StructType earlier, Coverage coverage, StopSignal stop)
+    public static Plan resume(FileIndex index, Listing listing, Query query, StructType earlier, Coverage coverage)
             throws IOException {
-        return new Plan(
-                listing,
-                query,
-                requireNonNullElse(selection.table(), earlier),
-                selection.table() != null,
-                coverage,
-                stop);
+        return new Plan(listing, query, requireNonNullElse(index.schema(), earlier), index.schema() != null, coverage);
     }
 
     public boolean hasFixedSchema() {

@@ -3,6 +3,7 @@ package io.parquetfileset.scan;
 import io.parquetfileset.filter.RowFilter;
 import io.parquetfileset.parquet.ReadOptions;
 import io.parquetfileset.table.FileQuery;
+import io.parquetfileset.tasks.Resources;
 import java.util.List;
 
 /**
@@ -19,13 +20,13 @@ public record Query(
         boolean ignoreEmptyFiles,
         long unitBytes,
         int maxFiles,
-        int threads) {
+        Resources resources) {
     /** Every stored value as it is, in one work unit. */
-    public static Query everything(int threads) {
-        return everything(ReadOptions.DEFAULT, threads);
+    public static Query everything(Resources resources) {
+        return everything(ReadOptions.DEFAULT, resources);
     }
 
-    static Query everything(ReadOptions options, int threads) {
+    static Query everything(ReadOptions options, Resources resources) {
         return new Query(
                 List.of(),
                 RowFilter.NONE,
@@ -34,7 +35,7 @@ public record Query(
                 true,
                 Long.MAX_VALUE,
                 Integer.MAX_VALUE,
-                threads);
+                resources);
     }
 
     /** For a look at the columns alone, which then need not agree between files. */
@@ -47,11 +48,11 @@ public record Query(
                 true,
                 unitBytes,
                 maxFiles,
-                threads);
+                resources);
     }
 
     public FileQuery files() {
-        return new FileQuery(filter, options, threads);
+        return new FileQuery(filter, options, resources);
     }
 
     public Query narrowed(List<String> otherColumns, RowFilter more) {
@@ -63,6 +64,6 @@ public record Query(
                 ignoreEmptyFiles,
                 unitBytes,
                 maxFiles,
-                threads);
+                resources);
     }
 }

@@ -45,11 +45,11 @@ public final class UnitScan implements Rows {
     private @Nullable UnitScan following;
     private @Nullable Pipeline early;
 
-    public UnitScan(Plan plan, List<FileSplit> splits, long rowLimit, StopSignal stop) {
+    public UnitScan(Plan plan, List<FileSplit> splits, long rowLimit) {
         this.plan = plan;
         this.splits = splits;
         this.rowLimit = rowLimit;
-        this.stop = stop;
+        stop = plan.query().resources().stop();
         for (FileSplit split : splits) {
             if (split.inspected().error() != null) {
                 failures.put(split, split.inspected().error());

@@ -6,7 +6,6 @@ import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import io.parquetfileset.catalog.Catalog;
 import io.parquetfileset.catalog.Table;
-import io.parquetfileset.pattern.PathPattern;
 import io.parquetfileset.record.RecordTypes;
 import io.parquetfileset.scan.Plan;
 import io.parquetfileset.scan.Query;
@@ -14,9 +13,8 @@ import io.parquetfileset.schema.ColumnType.StructType;
 import io.parquetfileset.schema.FileSetException;
 import io.parquetfileset.storage.Storage;
 import io.parquetfileset.storage.Stores;
-import io.parquetfileset.table.Lister;
-import io.parquetfileset.table.Selection;
-import io.parquetfileset.tasks.StopSignal;
+import io.parquetfileset.table.FolderIndex;
+import io.parquetfileset.tasks.Resources;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.EnumSet;
@@ -110,11 +108,8 @@ public abstract class CatalogService extends AbstractControllerService
             return table.schema();
         }
         Storage storage = Stores.at(table.location(), catalog.access());
-        Query query = Query.everything(Runtime.getRuntime().availableProcessors());
-        return Plan.of(
-                        Lister.list(Selection.of(storage, PathPattern.ALL), query.files(), StopSignal.NEVER),
-                        query,
-                        StopSignal.NEVER)
+        Query query = Query.everything(Resources.of(Runtime.getRuntime().availableProcessors()));
+        return Plan.of(FolderIndex.of(storage).list(query.files()), query)
                 .schema()
                 .output();
     }

@@ -7,12 +7,11 @@ import io.parquetfileset.rows.Batch;
 import io.parquetfileset.rows.ByteSink;
 import io.parquetfileset.tasks.InOrder;
 import io.parquetfileset.tasks.MemoryBudget;
+import io.parquetfileset.tasks.Resources;
 import io.parquetfileset.tasks.SpillFile;
-import io.parquetfileset.tasks.StopSignal;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.channels.ClosedChannelException;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.PriorityQueue;
@@ -47,7 +46,7 @@ public final class RowBuffer implements Closeable {
     }
 
     private final SortKeys keys;
-    private final Path spillDirectory;
+    private final Resources resources;
     private final List<SortedSegment> segments = new ArrayList<>();
     private final InOrder<SortedSegment> sorting;
     private final List<MemoryBudget.Lease> leases = new ArrayList<>();
@@ -61,10 +60,10 @@ public final class RowBuffer implements Closeable {
     private int sequence;
     private @Nullable SpillFile spill;
 
-    public RowBuffer(FileLayout layout, WriteOptions options, int threads, Path spillDirectory) {
+    public RowBuffer(FileLayout layout, WriteOptions options, Resources resources) {
         keys = new SortKeys(layout.schema(), options.sortBy());
-        this.spillDirectory = spillDirectory;
-        sorting = new InOrder<>(threads, segments::add);
+        this.resources = resources;
+        sorting = new InOrder<>(resources.threads(), segments::add);
     }
 
     public boolean isEmpty() {
@@ -81,7 +80,7 @@ public final class RowBuffer implements Closeable {
             partitionCount = Math.max(partitionCount, partition + 1);
         }
         if (enoughForASegment()) {
-            MemoryBudget.Lease lease = MemoryBudget.ENCODING.reserve(3 * waitingWeight);
+            MemoryBudget.Lease lease = resources.memory().encoding().reserve(3 * waitingWeight);
             sorting.submit(sortWaiting(), lease::close);
         }
     }
@@ -116,18 +115,18 @@ public final class RowBuffer implements Closeable {
         if (closed) {
             throw new ClosedChannelException();
         }
-        if (MemoryBudget.BUFFERING.tryReserve(bytes) instanceof MemoryBudget.Lease lease) {
+        if (resources.memory().buffering().tryReserve(bytes) instanceof MemoryBudget.Lease lease) {
             leases.add(lease);
             return null;
         }
         if (spill == null) {
-            spill = new SpillFile(spillDirectory);
+            spill = new SpillFile(resources.spillDirectory());
         }
         return spill;
     }
 
     /** Merges the segments and hands on every row, partition by partition. */
-    public void drain(StopSignal stop, TaskConsumer consumer) throws IOException {
+    public void drain(TaskConsumer consumer) throws IOException {
         sorting.finishWith(sortWaiting(), () -> {});
         int readAhead = Math.clamp(MERGE_BYTES / segments.size(), 4 << 10, 256 << 10);
         spare.clear();
@@ -139,7 +138,7 @@ public final class RowBuffer implements Closeable {
         }
         boolean first = true;
         while (!merge.isEmpty()) {
-            stop.check();
+            resources.stop().check();
             List<PartitionSlice> slices = new ArrayList<>();
             long weight = 0;
             while (!merge.isEmpty() && weight < TASK_WEIGHT && slices.size() < 256) {

@@ -1,6 +1,5 @@
 package io.parquetfileset.table;
 
-import io.parquetfileset.pattern.PathPattern;
 import io.parquetfileset.schema.FileSetException;
 import io.parquetfileset.storage.Entry;
 import io.parquetfileset.storage.Storage;
@@ -37,7 +36,7 @@ public final class DataProbe {
         long since = System.currentTimeMillis() - UNDER_WAY.toMillis();
         boolean staged = storage.listIfPresent("_fileset/staging").stream()
                 .anyMatch(file -> file.name().endsWith(".staged") && file.modified() > since);
-        DataFile file = Lister.anyFile(Selection.of(storage, PathPattern.ALL), stop);
+        DataFile file = FolderIndex.of(storage).anyFile(stop);
         known = file == null ? null : file.entry().path();
         return staged || file != null;
     }

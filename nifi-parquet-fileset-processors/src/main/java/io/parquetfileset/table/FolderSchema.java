@@ -3,7 +3,6 @@ package io.parquetfileset.table;
 import io.parquetfileset.parquet.FooterReader;
 import io.parquetfileset.parquet.ReadOptions;
 import io.parquetfileset.pattern.PathFacts;
-import io.parquetfileset.pattern.PathPattern;
 import io.parquetfileset.pattern.PathTemplate;
 import io.parquetfileset.pattern.PathText;
 import io.parquetfileset.schema.ColumnType.StructType;
@@ -12,6 +11,7 @@ import io.parquetfileset.schema.Names;
 import io.parquetfileset.schema.Widening;
 import io.parquetfileset.storage.Entry;
 import io.parquetfileset.storage.Storage;
+import io.parquetfileset.tasks.Resources;
 import io.parquetfileset.tasks.StopSignal;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
@@ -31,7 +31,7 @@ public final class FolderSchema implements TargetSchema {
     private final DataProbe probe;
     private final PathTemplate template;
     private final ZoneId zone;
-    private final int threads;
+    private final Resources resources;
     private final StopSignal stop;
     private int number;
 
@@ -42,14 +42,13 @@ public final class FolderSchema implements TargetSchema {
     private boolean empty;
     private @Nullable List<DataFile> files;
 
-    public FolderSchema(
-            Storage storage, DataProbe probe, PathTemplate template, ZoneId zone, int threads, StopSignal stop) {
+    public FolderSchema(Storage storage, DataProbe probe, PathTemplate template, ZoneId zone, Resources resources) {
         this.storage = storage;
         this.probe = probe;
         this.template = template;
         this.zone = zone;
-        this.threads = threads;
-        this.stop = stop;
+        this.resources = resources;
+        stop = resources.stop();
     }
 
     @Override
@@ -149,14 +148,13 @@ public final class FolderSchema implements TargetSchema {
 
     private List<DataFile> files() throws IOException {
         if (files == null) {
-            files = Lister.list(Selection.of(storage, PathPattern.ALL), FileQuery.all(threads), stop)
-                    .files();
+            files = FolderIndex.of(storage).list(FileQuery.all(resources)).files();
         }
         return files;
     }
 
     private StructType ofFiles() throws IOException {
-        List<Inspected> inspected = new Inspector(files(), ReadOptions.DEFAULT, false).inspect(threads, stop);
+        List<Inspected> inspected = new Inspector(files(), ReadOptions.DEFAULT, false, resources).inspect();
         // Types that were merely inferred from folder names bind nobody.
         StoredColumns stored = new StoredColumns(StructType.EMPTY, inspected);
         stored.schema().names().forEach(stored::requireAgreement);

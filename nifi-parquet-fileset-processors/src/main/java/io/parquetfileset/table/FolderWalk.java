@@ -53,7 +53,7 @@ final class FolderWalk {
         }
     }
 
-    private final Selection selection;
+    private final FolderIndex selection;
     private final PathPruner pruner;
     private final StopSignal stop;
     private final boolean oneIsEnough;
@@ -67,7 +67,7 @@ final class FolderWalk {
     private volatile boolean anyMatched;
     private volatile boolean anyComplete;
 
-    private FolderWalk(Selection selection, PathPruner pruner, boolean oneIsEnough, StopSignal stop) {
+    private FolderWalk(FolderIndex selection, PathPruner pruner, boolean oneIsEnough, StopSignal stop) {
         this.selection = selection;
         this.pruner = pruner;
         this.oneIsEnough = oneIsEnough;
@@ -77,12 +77,12 @@ final class FolderWalk {
                 : System.currentTimeMillis() - selection.minimumAge().toMillis();
     }
 
-    static Listing all(Selection selection, PathPruner pruner, int threads, StopSignal stop) throws IOException {
+    static Listing all(FolderIndex selection, PathPruner pruner, int threads, StopSignal stop) throws IOException {
         return new FolderWalk(selection, pruner, false, stop).breadthFirst(threads);
     }
 
     /** One file, whether it is ready or not. */
-    static @Nullable DataFile first(Selection selection, PathPruner pruner, StopSignal stop) throws IOException {
+    static @Nullable DataFile first(FolderIndex selection, PathPruner pruner, StopSignal stop) throws IOException {
         FolderWalk walk = new FolderWalk(selection.readyOrNot(), pruner, true, stop);
         for (int root = 0; root < selection.roots().size() && walk.files.isEmpty(); root++) {
             List<Folder> top = new ArrayList<>();
@@ -112,8 +112,9 @@ final class FolderWalk {
             Workers.forEach(current, parallelism, folder -> visit(folder, level));
         }
         if (!anyMatched && unmatched == null && passedOver instanceof Folder folder) {
-            DataFile example = Lister.anyFile(
-                    Selection.of(folder.storage(), PathPattern.parse(PathPattern.quote(folder.path()))), stop);
+            DataFile example = FolderIndex.of(folder.storage())
+                    .selecting(PathPattern.parse(PathPattern.quote(folder.path())), null)
+                    .anyFile(stop);
             unmatched = example == null ? null : example.entry().path();
         }
         return new Listing(links.eachOnce(files), pathTypes, deferred, emptiness());
@@ -170,13 +171,13 @@ final class FolderWalk {
                         .formatted(selection.directory().describe("")));
     }
 
-    private void start(Selection.Root root, List<Folder> level) throws IOException {
+    private void start(FolderIndex.Root root, List<Folder> level) throws IOException {
         Storage storage = root.storage();
         String path = requireNonNullElse(selection.file(), "");
         Entry entry = storage.stat(path);
         if (entry == null) {
             // A catalog's partition has no folder on an object store until it has a file.
-            if (selection.table() != null) {
+            if (selection.schema() != null) {
                 return;
             }
             throw new FileSetException("[%s] does not exist. Check %s."

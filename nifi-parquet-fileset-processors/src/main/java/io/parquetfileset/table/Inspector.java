@@ -5,7 +5,7 @@ import io.parquetfileset.parquet.FooterReader;
 import io.parquetfileset.parquet.ParquetInput;
 import io.parquetfileset.parquet.ReadOptions;
 import io.parquetfileset.schema.ColumnType.StructType;
-import io.parquetfileset.tasks.StopSignal;
+import io.parquetfileset.tasks.Resources;
 import io.parquetfileset.tasks.Workers;
 import java.io.IOException;
 import java.lang.ref.SoftReference;
@@ -21,6 +21,7 @@ import java.util.stream.Stream;
 /** Reads a run's footers. It keeps the first ones for their rows to be read with, unless the heap gets short. */
 public final class Inspector {
     private final FooterReader footers;
+    private final Resources resources;
     private final Map<StructType, StructType> schemas = new ConcurrentHashMap<>();
     private final AtomicLong room = new AtomicLong(Runtime.getRuntime().maxMemory() / 10);
     private volatile StructType lastSchema = StructType.EMPTY;
@@ -28,13 +29,14 @@ public final class Inspector {
     private final List<DataFile> files;
     private final List<DataFile> witnesses;
 
-    public Inspector(List<DataFile> files, ReadOptions options, boolean statistics) {
+    public Inspector(List<DataFile> files, ReadOptions options, boolean statistics, Resources resources) {
+        this.resources = resources;
         this.files = files;
         witnesses = Stream.of(files, files.reversed())
                 .flatMap(all ->
                         all.stream().filter(file -> file.entry().size() > 0).limit(1))
                 .toList();
-        footers = new FooterReader(options, statistics);
+        footers = new FooterReader(options, statistics, resources.memory());
     }
 
     public ParquetInput open(DataFile file, LongAdder bytesRead) {
@@ -45,13 +47,13 @@ public final class Inspector {
         return new ParquetInput(new WitnessedSource(file.source(), witness), file.entry(), bytesRead);
     }
 
-    public List<Inspected> inspect(int threads, StopSignal stop) throws IOException {
+    public List<Inspected> inspect() throws IOException {
         Inspected[] inspected = new Inspected[files.size()];
         Workers.forEach(
                 IntStream.range(0, files.size()).boxed().toList(),
-                files.isEmpty() ? 1 : files.getFirst().source().parallelism(threads),
+                files.isEmpty() ? 1 : files.getFirst().source().parallelism(resources.threads()),
                 i -> {
-                    stop.check();
+                    resources.stop().check();
                     inspected[i] = inspect(files.get(i));
                 });
         return List.of(inspected);

@@ -14,7 +14,6 @@ import io.parquetfileset.tasks.StopSignal;
 import io.parquetfileset.tasks.Workers;
 import java.io.IOException;
 import java.time.ZoneId;
-import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -26,16 +25,16 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the files of a selection, and leaves out those whose paths show that the filter matches none of their rows. */
-public final class Lister {
+final class Lister {
     private Lister() {}
 
-    public static Listing list(Selection selection, FileQuery query, StopSignal stop) throws IOException {
-        Workers.forEach(selection.separateRoots(), 1, TableFormats::requirePlain);
+    static Listing list(FolderIndex selection, FileQuery query) throws IOException {
+        StopSignal stop = query.resources().stop();
         RowFilter filter = query.filter();
         ZoneId zone = query.options().zone();
-        Map<String, ColumnType> types = byName(requireNonNullElse(selection.table(), StructType.EMPTY));
+        Map<String, ColumnType> types = byName(requireNonNullElse(selection.schema(), StructType.EMPTY));
         boolean buckets = selection.pattern().hasBuckets() && !filter.keepsAll();
-        boolean sampled = selection.table() == null
+        boolean sampled = selection.schema() == null
                 && (buckets || filter.dependsOnTypes())
                 && learnTypes(
                         FolderWalk.first(
@@ -46,7 +45,7 @@ public final class Lister {
                         types);
         PathPruner byPath = filter.pruner(types::get, zone);
         PathPruner lenient = byPath.forFilesWith(column -> null, null);
-        Listing listing = FolderWalk.all(selection, lenient, query.threads(), stop);
+        Listing listing = FolderWalk.all(selection, lenient, query.resources().threads(), stop);
         if (filter.keepsAll()) {
             return listing;
         }
@@ -60,7 +59,7 @@ public final class Lister {
         Set<DataFile> kept = ConcurrentHashMap.newKeySet();
         Workers.forEach(
                 List.copyOf(doubtful.values()),
-                selection.directory().parallelism(query.threads()),
+                selection.directory().parallelism(query.resources().threads()),
                 folder -> kept.addAll(storingFinerTimes(folder, byPath, selection, query)));
         return listing.only(file -> byPath.mightMatch(file.facts()) || kept.contains(file));
     }
@@ -70,7 +69,7 @@ public final class Lister {
      * oldest and the newest speak for all, since a writer's columns change over time.
      */
     private static List<DataFile> storingFinerTimes(
-            List<DataFile> files, PathPruner byPath, Selection selection, FileQuery query) throws IOException {
+            List<DataFile> files, PathPruner byPath, FolderIndex selection, FileQuery query) throws IOException {
         List<DataFile> byAge = files.stream()
                 .sorted(Comparator.comparingLong(file -> file.entry().modified()))
                 .toList();
@@ -105,7 +104,9 @@ public final class Lister {
 
     /** Null unless the file has rows. */
     private static @Nullable Inspected inspect(@Nullable DataFile file, FileQuery query) throws IOException {
-        Inspected inspected = file == null ? null : new Inspector(List.of(file), query.options(), false).inspect(file);
+        Inspected inspected = file == null
+                ? null
+                : new Inspector(List.of(file), query.options(), false, query.resources()).inspect(file);
         return inspected == null || inspected.rows() == 0 ? null : inspected;
     }
 
@@ -123,10 +124,5 @@ public final class Lister {
         }
         types.putAll(byName(file.schema()));
         return !types.values().removeIf(NullType.class::isInstance);
-    }
-
-    /** One of the selected files, found with as little listing as may be. */
-    public static @Nullable DataFile anyFile(Selection selection, StopSignal stop) throws IOException {
-        return FolderWalk.first(selection, RowFilter.NONE.pruner(column -> null, ZoneOffset.UTC), stop);
     }
 }

@@ -4,7 +4,6 @@ import java.io.BufferedInputStream;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
 /** A stream's bytes, to be read anywhere and by any thread: on the heap if they are few, else in a spill file. */
@@ -15,15 +14,15 @@ public final class ContentCopy implements Closeable {
     private final long size;
     private final @Nullable SpillFile spill;
 
-    public ContentCopy(InputStream content, long size, Path spillDirectory, StopSignal stop) throws IOException {
+    public ContentCopy(InputStream content, long size, Resources resources) throws IOException {
         this.size = size;
         buffer = content.readNBytes((int) Math.min(size, IN_MEMORY));
-        spill = size > IN_MEMORY ? new SpillFile(spillDirectory) : null;
+        spill = size > IN_MEMORY ? new SpillFile(resources.spillDirectory()) : null;
         try {
             for (int length = buffer.length;
                     spill != null && length > 0;
                     length = content.readNBytes(buffer, 0, buffer.length)) {
-                stop.check();
+                resources.stop().check();
                 spill.append(buffer, length);
             }
         } catch (IOException | RuntimeException e) {

@@ -5,22 +5,14 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
-/** A share of the heap that all processors in the NAR draw on. Thread-safe. */
+/** A share of the heap, which tasks reserve from before they fill it. Thread-safe. */
 public final class MemoryBudget {
-    /** Row groups being decoded. */
-    public static final MemoryBudget DECODING = new MemoryBudget(0.25);
-    /** Footers being parsed. */
-    public static final MemoryBudget FOOTERS = new MemoryBudget(0.15);
-    /** Rows being sorted or encoded. */
-    public static final MemoryBudget ENCODING = new MemoryBudget(0.25);
-    /** Rows waiting for their file; beyond it they spill, which costs less than the collector's work on a fuller heap. */
-    public static final MemoryBudget BUFFERING = new MemoryBudget(0.05);
 
     private final int kilobytes;
     private final Semaphore free;
 
-    private MemoryBudget(double share) {
-        kilobytes = (int) Math.min(Integer.MAX_VALUE, Runtime.getRuntime().maxMemory() * share / 1024);
+    public MemoryBudget(long bytes) {
+        kilobytes = (int) Math.min(Integer.MAX_VALUE, bytes / 1024);
         free = new Semaphore(kilobytes, true);
     }
 

@@ -22,10 +22,10 @@ import io.parquetfileset.table.FolderLock;
 import io.parquetfileset.table.Ledger;
 import io.parquetfileset.table.Summaries;
 import io.parquetfileset.table.UnfinishedCommitException;
+import io.parquetfileset.tasks.Resources;
 import io.parquetfileset.tasks.StopSignal;
 import io.parquetfileset.tasks.Workers;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -71,19 +71,19 @@ public final class Compaction {
     private final Summaries summaries;
     private final WriteOptions options;
     private final int threads;
-    private final Path spillDirectory;
+    private final Resources resources;
     private final StopSignal stop;
-    private final FooterReader footers = new FooterReader(ReadOptions.AS_STORED, false);
+    private final FooterReader footers;
 
-    public Compaction(
-            Storage storage, Ledger ledger, WriteOptions options, int threads, Path spillDirectory, StopSignal stop) {
+    public Compaction(Storage storage, Ledger ledger, WriteOptions options, Resources resources) {
         this.storage = storage;
         this.ledger = ledger;
         summaries = new Summaries(storage);
         this.options = options;
-        this.threads = threads;
-        this.spillDirectory = spillDirectory;
-        this.stop = stop;
+        this.resources = resources;
+        threads = resources.threads();
+        stop = resources.stop();
+        footers = new FooterReader(ReadOptions.AS_STORED, false, resources.memory());
     }
 
     /** The files by the folder whose commits cover them. A table's partitions share its commits where they lie in its folder. */
@@ -232,13 +232,13 @@ public final class Compaction {
                         widest.writerEntries().namedByColumn()),
                 widest.entries(),
                 partition -> new FileStager.Destination(folder, names.size() == 1 ? names.getFirst() : "", true),
-                stop);
-        try (RowBuffer buffer = new RowBuffer(layout, options, threads, spillDirectory);
-                FullScan scan = new FullScan(files, layout.schema(), ReadOptions.AS_STORED, threads, stop)) {
+                resources);
+        try (RowBuffer buffer = new RowBuffer(layout, options, resources);
+                FullScan scan = new FullScan(files, layout.schema(), ReadOptions.AS_STORED, resources)) {
             while (scan.next() instanceof Batch batch) {
                 buffer.add(batch, new int[batch.size()]);
             }
-            stager.stage(buffer, scan.rows(), threads, 1);
+            stager.stage(buffer, scan.rows(), 1);
             files.forEach(file -> commit.delete(file.entry()));
             return new Result(0, files.size(), stager.files(), scan.rows(), List.of());
         }

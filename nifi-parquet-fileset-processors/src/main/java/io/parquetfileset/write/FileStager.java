@@ -14,7 +14,7 @@ import io.parquetfileset.storage.Entry;
 import io.parquetfileset.table.Commit;
 import io.parquetfileset.tasks.InOrder;
 import io.parquetfileset.tasks.MemoryBudget;
-import io.parquetfileset.tasks.StopSignal;
+import io.parquetfileset.tasks.Resources;
 import io.parquetfileset.tasks.Workers;
 import java.io.Closeable;
 import java.io.IOException;
@@ -41,7 +41,7 @@ final class FileStager {
     private final Commit commit;
     private final Map<String, String> footerEntries;
     private final IntFunction<Destination> destinations;
-    private final StopSignal stop;
+    private final Resources resources;
     private final BitSet partitions = new BitSet();
     private final AtomicInteger files = new AtomicInteger();
     private final LongAdder rows = new LongAdder();
@@ -53,11 +53,11 @@ final class FileStager {
             Footer.WriterEntries writerEntries,
             Map<String, String> otherEntries,
             IntFunction<Destination> destinations,
-            StopSignal stop) {
+            Resources resources) {
         this.layout = layout;
         this.commit = commit;
         this.destinations = destinations;
-        this.stop = stop;
+        this.resources = resources;
         footerEntries = new TreeMap<>(otherEntries);
         footerEntries.putAll(ParquetOutput.entries(commit.id(), writerEntries));
     }
@@ -72,11 +72,11 @@ final class FileStager {
     }
 
     /** Fails unless the files then hold {@code expectedRows}. */
-    void stage(RowBuffer buffer, long expectedRows, int threads, int parallelism) throws IOException {
-        try (InOrder<List<Encoded>> encoding = new InOrder<>(threads + 1, this::append)) {
-            buffer.drain(stop, (work, last) -> {
+    void stage(RowBuffer buffer, long expectedRows, int parallelism) throws IOException {
+        try (InOrder<List<Encoded>> encoding = new InOrder<>(resources.threads() + 1, this::append)) {
+            buffer.drain((work, last) -> {
                 work.slices().forEach(slice -> partitions.set(slice.partition()));
-                MemoryBudget.Lease lease = MemoryBudget.ENCODING.reserve(2 * work.weight());
+                MemoryBudget.Lease lease = resources.memory().encoding().reserve(2 * work.weight());
                 Callable<List<Encoded>> task = () -> encode(work, parallelism);
                 if (last) {
                     encoding.finishWith(task, lease::close);
@@ -116,7 +116,7 @@ final class FileStager {
     }
 
     private List<EncodedGroup> encode(RowBuffer.PartitionSlice slice) throws IOException {
-        stop.check();
+        resources.stop().check();
         return EncodedGroup.encode(layout, List.of(BlockReader.read(layout.schema(), slice.blocks())));
     }
 

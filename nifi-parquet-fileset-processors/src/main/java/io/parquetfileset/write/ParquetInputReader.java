@@ -10,7 +10,7 @@ import io.parquetfileset.storage.FileSource;
 import io.parquetfileset.storage.RangeReader;
 import io.parquetfileset.table.DataFile;
 import io.parquetfileset.tasks.ContentCopy;
-import io.parquetfileset.tasks.StopSignal;
+import io.parquetfileset.tasks.Resources;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
@@ -21,16 +21,14 @@ public final class ParquetInputReader implements Input.Reader {
     private final ContentCopy copy;
     private final FullScan scan;
 
-    public ParquetInputReader(InputStream content, long size, WriteSettings settings, StopSignal stop)
-            throws IOException {
-        copy = new ContentCopy(content, size, settings.spillDirectory(), stop);
+    public ParquetInputReader(InputStream content, long size, Resources resources) throws IOException {
+        copy = new ContentCopy(content, size, resources);
         try {
             scan = new FullScan(
                     List.of(new DataFile(new Content(copy), new Entry("", false, size, 0), PathFacts.NONE)),
                     StructType.EMPTY,
                     ReadOptions.DEFAULT,
-                    settings.threads(),
-                    stop);
+                    resources);
         } catch (IOException | RuntimeException e) {
             copy.close();
             throw e;

@@ -45,13 +45,12 @@ public final class PartitionedWrite {
     private final Set<String> folders = new HashSet<>();
     private int files;
 
-    public PartitionedWrite(
-            Storage storage, Ledger ledger, TargetSchema target, WriteSettings settings, StopSignal stop) {
+    public PartitionedWrite(Storage storage, Ledger ledger, TargetSchema target, WriteSettings settings) {
         this.storage = storage;
         this.ledger = ledger;
         this.target = target;
         this.settings = settings;
-        this.stop = stop;
+        stop = settings.resources().stop();
     }
 
     /**
@@ -61,8 +60,10 @@ public final class PartitionedWrite {
     public Result write(List<? extends Input> inputs) throws IOException {
         boolean appending = settings.mode() == WriteSettings.Mode.APPEND;
         try (FolderLock unused = appending ? null : new FolderLock(storage, stop)) {
-            Map<String, Ledger.Receipt> earlier =
-                    ledger.recover(inputs.stream().map(Input::key).toList(), !appending, settings.threads());
+            Map<String, Ledger.Receipt> earlier = ledger.recover(
+                    inputs.stream().map(Input::key).toList(),
+                    !appending,
+                    settings.resources().threads());
             List<Input> fresh = new ArrayList<>();
             for (Input input : inputs) {
                 if (earlier.get(input.key()) instanceof Ledger.Receipt receipt) {
@@ -109,11 +110,10 @@ public final class PartitionedWrite {
                 settings.keepPartitionColumns(),
                 settings.options(),
                 settings.zone(),
-                settings.threads(),
-                settings.spillDirectory());
+                settings.resources());
         try {
             StructType fixed = target.load();
-            try (Pass pass = new Pass(storage, appending, fixed, fixed, stop)) {
+            try (Pass pass = new Pass(storage, appending, fixed, fixed)) {
                 pass.read(input, false);
             }
         } catch (IOException | FileSetException e) {
@@ -127,7 +127,7 @@ public final class PartitionedWrite {
         StructType schema = fixed;
         List<Input> live = new ArrayList<>(inputs);
         while (true) {
-            try (Pass pass = new Pass(storage, settings, fixed, schema, stop)) {
+            try (Pass pass = new Pass(storage, settings, fixed, schema)) {
                 boolean allRead = readAll(pass, live);
                 if (!allRead && !schema.equals(fixed)) {
                     // The schema that this pass began with may owe something to an input that has now failed.
@@ -188,7 +188,7 @@ public final class PartitionedWrite {
                                 buffered.partitions.existing(partition).stream()
                                         .anyMatch(file -> file.name().equals(place.file())));
                     },
-                    stop);
+                    settings.resources());
 
             Map<String, Long> rows = new HashMap<>();
             for (Input input : inputs) {
@@ -199,7 +199,6 @@ public final class PartitionedWrite {
             stager.stage(
                     buffered.buffer,
                     rows.values().stream().mapToLong(Long::longValue).sum(),
-                    settings.threads(),
                     storage.parallelism(1));
             stager.partitions().stream()
                     .forEach(
@@ -223,7 +222,7 @@ public final class PartitionedWrite {
                             .toList(),
                     storage.parallelism(1),
                     summaries::removeAround);
-            commit.publish(rows, settings.threads());
+            commit.publish(rows, settings.resources().threads());
             files = stager.files();
             folders.addAll(filled);
         }

@@ -17,7 +17,6 @@ import io.parquetfileset.schema.FileSetException;
 import io.parquetfileset.sort.RowBuffer;
 import io.parquetfileset.storage.Entry;
 import io.parquetfileset.storage.Storage;
-import io.parquetfileset.tasks.StopSignal;
 import io.parquetfileset.tasks.Workers;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
@@ -59,8 +58,7 @@ final class Partitions {
     private final PathRenderer renderer;
     private final Storage storage;
     private final WriteSettings settings;
-    private final StopSignal stop;
-    private final FooterReader footers = new FooterReader(ReadOptions.DEFAULT, false);
+    private final FooterReader footers;
     private final ByteSink key = new ByteSink(64);
     private DistinctValues keys = new DistinctValues(new Bytes(16, 256), 16);
     private int[] partitionOfKey = new int[16];
@@ -75,11 +73,12 @@ final class Partitions {
     private @Nullable Values dictionary;
     private int inspected;
 
-    Partitions(PathRenderer renderer, Storage storage, WriteSettings settings, StopSignal stop) {
+    Partitions(PathRenderer renderer, Storage storage, WriteSettings settings) {
         this.renderer = renderer;
         this.storage = storage;
         this.settings = settings;
-        this.stop = stop;
+        footers = new FooterReader(
+                ReadOptions.DEFAULT, false, settings.resources().memory());
         onlyColumn = renderer.onlyColumn();
     }
 
@@ -153,7 +152,7 @@ final class Partitions {
     private void applyMode(int[] assigned) throws IOException {
         Workers.forEach(
                 IntStream.range(inspected, places.size()).boxed().toList(),
-                storage.parallelism(settings.threads()),
+                storage.parallelism(settings.resources().threads()),
                 this::inspect);
         inspected = places.size();
         for (int row = 0; row < assigned.length && settings.mode() != WriteSettings.Mode.OVERWRITE; row++) {
@@ -173,7 +172,7 @@ final class Partitions {
     }
 
     private void inspect(int partition) throws IOException {
-        stop.check();
+        settings.resources().stop().check();
         PathRenderer.Place place = place(partition);
         List<Entry> others = new ArrayList<>();
         for (Entry file : storage.listIfPresent(place.folder())) {

@@ -9,7 +9,6 @@ import io.parquetfileset.schema.Names;
 import io.parquetfileset.sort.RowBuffer;
 import io.parquetfileset.storage.Storage;
 import io.parquetfileset.tasks.InOrder;
-import io.parquetfileset.tasks.StopSignal;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.Arrays;
@@ -50,8 +49,8 @@ final class Pass implements Closeable {
                     .filter(renderer.heldByFolders()::contains)
                     .toArray());
             layout = new FileLayout(schema.select(stored), settings.options());
-            partitions = new Partitions(renderer, storage, settings, stop);
-            buffer = new RowBuffer(layout, settings.options(), settings.threads(), settings.spillDirectory());
+            partitions = new Partitions(renderer, storage, settings);
+            buffer = new RowBuffer(layout, settings.options(), settings.resources());
         }
     }
 
@@ -67,7 +66,7 @@ final class Pass implements Closeable {
     private final Storage storage;
     private final WriteSettings settings;
     private final StructType fixed;
-    private final StopSignal stop;
+
     private StructType schema;
     private @Nullable BufferedRows buffered;
     private boolean spoiled;
@@ -75,12 +74,11 @@ final class Pass implements Closeable {
     private long accepted;
 
     /** {@code schema} is {@code fixed}, or what an earlier pass grew it to. */
-    Pass(Storage storage, WriteSettings settings, StructType fixed, StructType schema, StopSignal stop) {
+    Pass(Storage storage, WriteSettings settings, StructType fixed, StructType schema) {
         this.storage = storage;
         this.settings = settings;
         this.fixed = fixed;
         this.schema = schema;
-        this.stop = stop;
     }
 
     StructType schema() {
@@ -114,12 +112,12 @@ final class Pass implements Closeable {
     private void readChunks(Input input, StructType before, boolean keep) throws IOException {
         try (Input.Reader reader = input.open();
                 InOrder<RowFitter.Fitted> fitting =
-                        new InOrder<>(settings.threads() + 1, fitted -> add(input, fitted, keep))) {
+                        new InOrder<>(settings.resources().threads() + 1, fitted -> add(input, fitted, keep))) {
             StructType incoming = null;
             RowFitter fitter = null;
             long seen = 0;
             for (Input.Chunk chunk = reader.next(); chunk != null; chunk = reader.next()) {
-                stop.check();
+                settings.resources().stop().check();
                 if (fitter == null || !chunk.schema().equals(incoming)) {
                     fitting.finish();
                     incoming = chunk.schema();
@@ -134,7 +132,9 @@ final class Pass implements Closeable {
                 long first = seen;
                 // While a Record Reader parses, workers fit what it has given. Vectors and small inputs are not worth
                 // handing over.
-                if (chunk instanceof Input.Vectors || seen == 0 || settings.threads() == 1) {
+                if (chunk instanceof Input.Vectors
+                        || seen == 0
+                        || settings.resources().threads() == 1) {
                     fitting.finishWith(() -> current.fit(rows, first), () -> {});
                 } else {
                     fitting.submit(() -> current.fit(rows, first), () -> {});

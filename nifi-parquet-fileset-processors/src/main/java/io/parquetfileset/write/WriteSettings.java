@@ -2,7 +2,7 @@ package io.parquetfileset.write;
 
 import io.parquetfileset.parquet.WriteOptions;
 import io.parquetfileset.pattern.PathTemplate;
-import java.nio.file.Path;
+import io.parquetfileset.tasks.Resources;
 import java.time.ZoneId;
 import org.jspecify.annotations.Nullable;
 
@@ -15,8 +15,7 @@ public record WriteSettings(
         boolean keepPartitionColumns,
         WriteOptions options,
         ZoneId zone,
-        int threads,
-        Path spillDirectory) {
+        Resources resources) {
     public enum Mode {
         APPEND,
         OVERWRITE,

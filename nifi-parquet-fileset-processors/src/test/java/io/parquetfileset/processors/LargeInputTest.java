@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.parquetfileset.tasks.MemoryBudget;
+import io.parquetfileset.tasks.MemoryBudgets;
 import io.parquetfileset.testing.Duck;
 import io.parquetfileset.testing.Flow;
 import java.io.IOException;
@@ -34,7 +35,7 @@ class LargeInputTest {
     void nestedRowsAndNullsSurviveManyRuns(boolean spill, boolean sorted) throws IOException {
         Path source = Duck.write(folder.resolve("source.parquet"), MIXED);
         Flow writer = Flow.parquetWriter(folder.resolve("out"), "Partition By", "k");
-        try (MemoryBudget.Lease unused = MemoryBudget.BUFFERING.reserve(spill ? Long.MAX_VALUE : 0)) {
+        try (MemoryBudget.Lease unused = MemoryBudgets.SHARED.buffering().reserve(spill ? Long.MAX_VALUE : 0)) {
             (sorted ? writer.set("Sort By", "i DESC") : writer).run(source).succeeded();
         }
         String written = "read_parquet('" + folder + "/out/k=*/*', file_row_number = true)";
@@ -77,7 +78,7 @@ class LargeInputTest {
         // This waits until all of the budget is free.
         Assertions.assertTimeoutPreemptively(
                 Duration.ofSeconds(30),
-                () -> MemoryBudget.DECODING.reserve(Long.MAX_VALUE).close());
+                () -> MemoryBudgets.SHARED.decoding().reserve(Long.MAX_VALUE).close());
         reader.runner.setRelationshipAvailable("original");
         lines.addAll(reader.run().lines());
         assertThat(lines)

@@ -84,7 +84,7 @@ class MistakenSettingsTest {
         flow.runner.setNonLoopConnection(false);
         flow.runner.run(20, false);
         assertThat(flow.lines()).hasSize(1);
-        assertThat(flow.logged()).containsOnlyOnce("Set a Run Schedule");
+        assertThat(flow.logged().lines()).singleElement().asString().contains("Set a Run Schedule");
 
         flow.runner.setRunSchedule(400);
         flow.runner.run(2);

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.parquetfileset.parquet.WriteOptions;
-import io.parquetfileset.pattern.PathPattern;
 import io.parquetfileset.pattern.PathTemplate;
 import io.parquetfileset.scan.Plan;
 import io.parquetfileset.scan.Query;
@@ -16,11 +15,11 @@ import io.parquetfileset.schema.FileSetException;
 import io.parquetfileset.storage.Storage;
 import io.parquetfileset.storage.local.LocalStorage;
 import io.parquetfileset.table.DataProbe;
+import io.parquetfileset.table.FileQuery;
+import io.parquetfileset.table.FolderIndex;
 import io.parquetfileset.table.FolderSchema;
 import io.parquetfileset.table.Ledger;
-import io.parquetfileset.table.Lister;
-import io.parquetfileset.table.Selection;
-import io.parquetfileset.tasks.StopSignal;
+import io.parquetfileset.tasks.Resources;
 import io.parquetfileset.text.TextOutput;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -46,6 +45,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** Fails every step of a commit in turn, in every way, and then retries as NiFi would. */
 class CommitFaultTest {
+    private static final Resources ONE_THREAD = Resources.of(1);
     private static final StructType SCHEMA =
             new StructType(List.of(new Column("k", ColumnType.INT64), new Column("v", ColumnType.INT64)));
 
@@ -99,35 +99,22 @@ class CommitFaultTest {
                 false,
                 WriteOptions.DEFAULT,
                 ZoneOffset.UTC,
-                1,
-                root);
+                ONE_THREAD);
         return new PartitionedWrite(
                         storage,
                         ledger,
                         new FolderSchema(
-                                storage,
-                                new DataProbe(storage),
-                                settings.template(),
-                                ZoneOffset.UTC,
-                                1,
-                                StopSignal.NEVER),
-                        settings,
-                        StopSignal.NEVER)
+                                storage, new DataProbe(storage), settings.template(), ZoneOffset.UTC, ONE_THREAD),
+                        settings)
                 .write(List.of(inputs))
                 .outcomes();
     }
 
     /** Fails if any visible file is partial. */
     private static List<String> rows(Storage storage) throws IOException {
-        Plan plan = Plan.of(
-                Lister.list(
-                        Selection.of(storage, PathPattern.ALL),
-                        Query.everything(1).files(),
-                        StopSignal.NEVER),
-                Query.everything(1),
-                StopSignal.NEVER);
+        Plan plan = Plan.of(FolderIndex.of(storage).list(FileQuery.all(ONE_THREAD)), Query.everything(ONE_THREAD));
         assertThat(plan.files()).allMatch(file -> file.rows() > 0);
-        UnitScan scan = new UnitScan(plan, plan.units().getFirst(), Long.MAX_VALUE, StopSignal.NEVER);
+        UnitScan scan = new UnitScan(plan, plan.units().getFirst(), Long.MAX_VALUE);
         ByteArrayOutputStream csv = new ByteArrayOutputStream();
         TextOutput.csv(ZoneOffset.UTC).write(scan, csv);
         assertThat(scan.splits()).allMatch(part -> scan.failure(part) == null);
@@ -208,12 +195,8 @@ class CommitFaultTest {
     }
 
     private Compaction.Result compact(Storage storage) throws IOException {
-        return new Compaction(storage, ledger(storage), WriteOptions.DEFAULT, 1, root, StopSignal.NEVER)
-                .compact(Lister.list(
-                                Selection.of(storage, PathPattern.ALL),
-                                Query.everything(1).files(),
-                                StopSignal.NEVER)
-                        .files());
+        return new Compaction(storage, ledger(storage), WriteOptions.DEFAULT, ONE_THREAD)
+                .compact(FolderIndex.of(storage).list(FileQuery.all(ONE_THREAD)).files());
     }
 
     @Test

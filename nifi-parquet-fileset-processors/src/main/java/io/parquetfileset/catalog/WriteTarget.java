@@ -1,42 +1,30 @@
-package io.parquetfileset.processors;
+package io.parquetfileset.catalog;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.parquetfileset.catalog.Catalog;
-import io.parquetfileset.catalog.Table;
-import io.parquetfileset.catalog.TableSchema;
 import io.parquetfileset.pattern.PathTemplate;
 import io.parquetfileset.schema.FileSetException;
 import io.parquetfileset.schema.Names;
-import io.parquetfileset.services.Descriptors;
 import io.parquetfileset.storage.Storage;
 import io.parquetfileset.table.DataProbe;
 import io.parquetfileset.table.FolderSchema;
 import io.parquetfileset.table.TableFormats;
 import io.parquetfileset.table.TargetSchema;
+import io.parquetfileset.tasks.Resources;
 import io.parquetfileset.tasks.StopSignal;
-import io.parquetfileset.write.WriteSettings;
 import java.io.IOException;
+import java.time.ZoneId;
 import java.util.List;
-import org.apache.nifi.components.PropertyDescriptor;
 import org.jspecify.annotations.Nullable;
 
 /** Where the writer's rows go, in which folders, and whose schema they must fit. */
-record WriteTarget(
+public record WriteTarget(
         Storage storage, PathTemplate template, @Nullable TargetSchema table) {
-    static final PropertyDescriptor CREATE_TABLE = Descriptors.flag(
-                    "Create Table",
-                    false,
-                    "Whether a Table that does not exist is created, in its database's folder, with the rows' columns and those of Partition By.")
-            .dependsOn(LocationProperties.CATALOG)
-            .build();
-
     /** A table that exists decides its own folders. */
-    static WriteTarget of(Settings settings, PathTemplate asked, StopSignal stop) throws IOException {
-        FileSet set = FileSet.of(settings);
-        Table table = set.table() == null || settings.flag(CREATE_TABLE)
-                ? set.table()
-                : set.table().existing();
+    public static WriteTarget of(FileSet set, PathTemplate asked, boolean createTable, StopSignal stop)
+            throws IOException {
+        Table table =
+                set.table() == null || createTable ? set.table() : set.table().existing();
         List<String> known = set.partitionColumns(stop);
         List<String> plain = asked.hiveColumns();
         TableFormats.requirePlain(set.directory());
@@ -59,10 +47,8 @@ record WriteTarget(
                 : new WriteTarget(set.directory(), asked.inFolders(columns), null);
     }
 
-    TargetSchema schema(DataProbe probe, WriteSettings settings, StopSignal stop) {
-        return table != null
-                ? table
-                : new FolderSchema(storage, probe, template, settings.zone(), settings.threads(), stop);
+    public TargetSchema schema(DataProbe probe, ZoneId zone, Resources resources) {
+        return table != null ? table : new FolderSchema(storage, probe, template, zone, resources);
     }
 
     private static List<String> folded(List<String> names) {

@@ -1,22 +1,17 @@
-package io.parquetfileset.processors;
+package io.parquetfileset.catalog;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.parquetfileset.catalog.Catalog;
-import io.parquetfileset.catalog.Table;
 import io.parquetfileset.filter.PathPruner;
 import io.parquetfileset.filter.RowFilter;
 import io.parquetfileset.pattern.PathFacts;
-import io.parquetfileset.pattern.PathPattern;
 import io.parquetfileset.schema.ColumnType.StructType;
 import io.parquetfileset.schema.Names;
-import io.parquetfileset.services.TableCatalog;
 import io.parquetfileset.storage.Access;
 import io.parquetfileset.storage.Storage;
 import io.parquetfileset.storage.Stores;
 import io.parquetfileset.table.DataFile;
-import io.parquetfileset.table.Lister;
-import io.parquetfileset.table.Selection;
+import io.parquetfileset.table.FolderIndex;
 import io.parquetfileset.tasks.StopSignal;
 import java.io.IOException;
 import java.time.ZoneId;
@@ -24,23 +19,19 @@ import java.util.List;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** The file set that a processor's properties name: a folder, or a catalog's table. */
-record FileSet(
+/** A folder, or a catalog's table, and the way to its files. */
+public record FileSet(
         Storage directory,
         Access access,
         @Nullable Catalog catalog,
         @Nullable Table table) {
-    static FileSet of(Settings settings) throws IOException {
-        Access access = LocationProperties.access(settings);
-        if (!settings.isSet(LocationProperties.CATALOG)) {
-            return new FileSet(Stores.at(settings.strict(LocationProperties.DIRECTORY), access), access, null, null);
-        }
-        Catalog catalog = settings.context()
-                .getProperty(LocationProperties.CATALOG)
-                .asControllerService(TableCatalog.class)
-                .handle()
-                .catalog();
-        Table table = catalog.find(settings.strict(LocationProperties.TABLE));
+    public static FileSet at(String directory, Access access) {
+        return new FileSet(Stores.at(directory, access), access, null, null);
+    }
+
+    /** Without credentials in {@code access}, the catalog's own serve. */
+    public static FileSet named(String name, Catalog catalog, Access access) throws IOException {
+        Table table = catalog.find(name);
         Access own = access.credentials() != null
                 ? access
                 : new Access(catalog.access().credentials(), access.impersonatedUser(), access.hadoopResources());
@@ -48,23 +39,26 @@ record FileSet(
     }
 
     /** The table's own schema, where the catalog keeps one. */
-    @Nullable
-    StructType schema() {
+    public @Nullable StructType schema() {
         return table == null ? null : table.schema();
     }
 
-    /** The folders that may hold rows which match the filter. */
-    List<Selection.Root> roots(RowFilter filter, ZoneId zone, Predicate<PathFacts> wanted) throws IOException {
+    /** Of a catalog's partitions, it has just those that are {@code wanted} and that the filter does not rule out. */
+    public FolderIndex index(RowFilter filter, ZoneId zone, Predicate<PathFacts> wanted) throws IOException {
         if (catalog == null || table == null) {
-            return List.of(new Selection.Root(directory, PathFacts.NONE));
+            return FolderIndex.of(directory);
         }
         StructType schema = requireNonNullElse(table.schema(), StructType.EMPTY);
         Names names = new Names(schema);
         PathPruner pruner =
                 filter.pruner(column -> names.find(column) < 0 ? null : schema.type(names.find(column)), zone);
-        return catalog.partitions(table.existing(), wanted.and(pruner::mightMatch)).stream()
-                .map(partition -> new Selection.Root(Stores.at(partition.location(), access), partition.facts()))
-                .toList();
+        return FolderIndex.of(
+                directory,
+                catalog.partitions(table.existing(), wanted.and(pruner::mightMatch)).stream()
+                        .map(partition ->
+                                new FolderIndex.Root(Stores.at(partition.location(), access), partition.facts()))
+                        .toList(),
+                table.schema());
     }
 
     /** The partition columns that a table already has. Null for a mere folder, and for a table without them yet. */
@@ -76,7 +70,7 @@ record FileSet(
         if (table.schema() != null) {
             return table.partitionColumns();
         }
-        DataFile sample = Lister.anyFile(Selection.of(directory, PathPattern.ALL), stop);
+        DataFile sample = FolderIndex.of(directory).anyFile(stop);
         return sample == null
                 ? null
                 : sample.facts().values().stream().map(PathFacts.Value::column).toList();

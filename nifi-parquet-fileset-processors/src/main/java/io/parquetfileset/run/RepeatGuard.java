@@ -1,44 +1,45 @@
-package io.parquetfileset.processors;
+package io.parquetfileset.run;
 
 import java.util.concurrent.TimeUnit;
-import org.apache.nifi.logging.ComponentLog;
-import org.apache.nifi.processor.ProcessContext;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps All Files from delivering the same rows without end under NiFi's default Run Schedule of 0 sec. A processor
  * cannot ask for its schedule, so this goes by how soon it is triggered again. For one thread at a time.
  */
-final class RepeatGuard {
+public final class RepeatGuard {
     private static final long AT_ONCE = TimeUnit.MILLISECONDS.toNanos(250);
-    private static final long BETWEEN_BULLETINS = TimeUnit.MINUTES.toNanos(4);
+    private static final long BETWEEN_COMPLAINTS = TimeUnit.MINUTES.toNanos(4);
 
     private @Nullable Long lastEnd;
-    private @Nullable Long lastBulletin;
+    private @Nullable Long lastComplaint;
 
     /** One can be a CRON tick that the run just missed; after two, there is no schedule. */
     private int triggersAtOnce;
 
-    void runEnded() {
+    public void runEnded() {
         lastEnd = System.nanoTime();
         triggersAtOnce = 0;
     }
 
-    boolean allowsRun(ProcessContext context, ComponentLog log) {
+    /** Whether it is certain by now that there is no schedule. */
+    public boolean hasGivenUp() {
+        return triggersAtOnce == 2;
+    }
+
+    public boolean allowsRun(Consumer<String> complaints) {
         long now = System.nanoTime();
-        if (triggersAtOnce < 2 && (lastEnd == null || now - lastEnd > AT_ONCE)) {
+        if (!hasGivenUp() && (lastEnd == null || now - lastEnd > AT_ONCE)) {
             return true;
         }
-        if (lastBulletin == null || now - lastBulletin > BETWEEN_BULLETINS) {
-            lastBulletin = now;
-            log.error(
+        if (lastComplaint == null || now - lastComplaint > BETWEEN_COMPLAINTS) {
+            lastComplaint = now;
+            complaints.accept(
                     "All files have been read, and would be read again at once. Set a Run Schedule such as 1 day, or set Files To Read to New Files.");
         }
         lastEnd = now;
         triggersAtOnce = Math.min(2, triggersAtOnce + 1);
-        if (triggersAtOnce == 2) {
-            context.yield();
-        }
         return false;
     }
 }

@@ -1,0 +1,176 @@
+package io.parquetfileset.run;
+
+import io.parquetfileset.scan.FileSplit;
+import io.parquetfileset.scan.Plan;
+import io.parquetfileset.scan.Query;
+import io.parquetfileset.scan.UnitScan;
+import io.parquetfileset.table.FileIndex;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** A planned run and the place that it has reached. Each step sends on one work unit. For one thread at a time. */
+public final class Run {
+    private final Plan plan;
+    private final String directory;
+    private final UnitDocument.Filters filters;
+
+    /** Units that a look ahead found to have no matching row, and so has read to their end. */
+    private final Map<Integer, UnitScan> withoutRows = new HashMap<>();
+
+    private Progress progress;
+    private int nextUnit;
+
+    /** The scan of that unit, which may have started already. */
+    private @Nullable UnitScan upcoming;
+
+    Run(Plan plan, FileIndex index, UnitDocument.Filters filters, Progress progress) {
+        this.plan = plan;
+        this.filters = filters;
+        this.progress = progress;
+        directory = index.directory().describe("");
+    }
+
+    /** The whole of a request, or what is left of it after {@code progress}. */
+    public static Run of(RunRequest request, Progress progress) throws IOException {
+        return new Run(
+                Plan.of(request.index(), request.list(), request.query(), progress),
+                request.index(),
+                request.filters(),
+                progress);
+    }
+
+    /** Just one work unit, within what the reader's own index and query allow. */
+    public static Run of(UnitDocument unit, FileIndex own, Query query, Progress progress) throws IOException {
+        return new Run(unit.plan(own, query, progress), own, unit.filters(), progress);
+    }
+
+    public String directory() {
+        return directory;
+    }
+
+    public Progress progress() {
+        return progress;
+    }
+
+    public boolean finished() {
+        return nextUnit >= plan.units().size();
+    }
+
+    /** Sends the next unit as a document for a reader, and returns its splits. */
+    public List<FileSplit> listNext(RunOutput output) {
+        List<FileSplit> splits = plan.units().get(nextUnit++);
+        UnitScan unread = new UnitScan(plan, splits, Long.MAX_VALUE);
+        List<FileSplit> readable =
+                splits.stream().filter(split -> unread.failure(split) == null).toList();
+        boolean last = plan.units().subList(nextUnit, plan.units().size()).stream()
+                .noneMatch(unit ->
+                        unit.stream().anyMatch(split -> split.inspected().error() == null));
+        if (!readable.isEmpty()) {
+            output.sendUnit(
+                    UnitDocument.of(plan, readable, filters),
+                    fragment(unread, readable, last, RunOutput.Naming.BY_RUN));
+        }
+        return end(unread, output, !readable.isEmpty(), last);
+    }
+
+    /** Sends the next unit's rows, as far as the run stays within {@code rowLimit}, and returns its splits. */
+    public List<FileSplit> readNext(RunOutput output, long rowLimit) throws IOException {
+        long rowsLeft = rowLimit == Long.MAX_VALUE ? rowLimit : rowLimit - progress.rows();
+        boolean emptyFile = namesEmptyFile(plan.units().get(nextUnit));
+        UnitScan known = withoutRows.remove(nextUnit);
+        UnitScan scan = known != null ? known : scan(rowsLeft);
+        RunOutput.Draft draft = emptyFile ? output.empty() : known != null ? null : write(scan, output);
+        nextUnit = scan.rows() >= rowsLeft ? plan.units().size() : nextUnit + 1;
+        if (draft == null) {
+            return end(scan, output, false, false);
+        }
+        // If a file failed after it was counted on, an empty fragment still has to say that the run is complete.
+        boolean countIsOwed = !progress.counted() && progress.fragments() > 0;
+        boolean hasContent = scan.rows() > 0 || emptyFile;
+        boolean last = (hasContent || countIsOwed) && !moreToCome();
+        if (!hasContent && !last) {
+            draft.discard();
+            return end(scan, output, false, false);
+        }
+        List<FileSplit> read = scan.splits().stream()
+                .filter(split -> scan.failure(split) == null && (emptyFile || !split.empty()))
+                .toList();
+        RunOutput.Naming naming = read.size() == 1 && emptyFile
+                ? RunOutput.Naming.BY_EMPTY_FILE
+                : read.size() == 1 && plan.query().maxFiles() == 1 ? RunOutput.Naming.BY_FILE : RunOutput.Naming.BY_RUN;
+        draft.send(fragment(scan, read, last, naming));
+        return end(scan, output, true, last);
+    }
+
+    private RunOutput.Fragment fragment(UnitScan scan, List<FileSplit> splits, boolean last, RunOutput.Naming naming) {
+        return new RunOutput.Fragment(
+                progress.id(), progress.fragments(), last, scan.rows(), scan.bytesRead(), splits, naming);
+    }
+
+    private List<FileSplit> end(UnitScan scan, RunOutput output, boolean sent, boolean last) {
+        for (FileSplit split : scan.splits()) {
+            if (scan.failure(split) instanceof String reason) {
+                output.fail(UnitDocument.of(plan, List.of(split), filters), split, reason);
+            }
+        }
+        progress = progress.after(scan, sent ? 1 : 0, last);
+        return scan.splits();
+    }
+
+    private boolean namesEmptyFile(List<FileSplit> unit) {
+        return unit.getFirst().empty() && !plan.query().ignoreEmptyFiles();
+    }
+
+    /** Of the next unit. Without a limit, the unit after it is sure to be read too, and so may start early. */
+    private UnitScan scan(long rowLimit) {
+        List<FileSplit> splits = plan.units().get(nextUnit);
+        UnitScan scan =
+                upcoming != null && upcoming.splits().equals(splits) ? upcoming : new UnitScan(plan, splits, rowLimit);
+        upcoming = null;
+        if (rowLimit == Long.MAX_VALUE
+                && nextUnit + 1 < plan.units().size()
+                && !withoutRows.containsKey(nextUnit + 1)) {
+            upcoming = new UnitScan(plan, plan.units().get(nextUnit + 1), rowLimit);
+            scan.followedBy(upcoming);
+        }
+        return scan;
+    }
+
+    /** Starts again without each file that fails after some of its rows were written. */
+    private RunOutput.Draft write(UnitScan scan, RunOutput output) throws IOException {
+        while (true) {
+            try {
+                return output.rows(scan);
+            } catch (IOException | RuntimeException e) {
+                plan.query().resources().stop().check();
+                if (output.isOwnFault(e) || !(e instanceof UnitScan.StartOver || scan.blame(e))) {
+                    throw e;
+                }
+            }
+        }
+    }
+
+    /** Looks ahead, only as far as the next matching row, so that the last fragment can carry the count. */
+    private boolean moreToCome() throws IOException {
+        for (int unit = nextUnit; unit < plan.units().size(); unit++) {
+            List<FileSplit> splits = plan.units().get(unit);
+            if (namesEmptyFile(splits)
+                    || (plan.query().filter().keepsAll()
+                            && splits.stream()
+                                    .anyMatch(split -> split.inspected().rows() > 0))) {
+                return true;
+            }
+            if (!withoutRows.containsKey(unit)) {
+                UnitScan ahead = new UnitScan(plan, splits, Long.MAX_VALUE);
+                if (ahead.hasRows()) {
+                    return true;
+                }
+                withoutRows.put(unit, ahead);
+            }
+        }
+        return false;
+    }
+}

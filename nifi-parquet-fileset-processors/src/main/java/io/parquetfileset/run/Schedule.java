@@ -1,0 +1,123 @@
+package io.parquetfileset.run;
+
+import io.parquetfileset.scan.FileSplit;
+import io.parquetfileset.scan.Plan;
+import io.parquetfileset.schema.ColumnType.StructType;
+import io.parquetfileset.schema.FileSetException;
+import io.parquetfileset.table.DataFile;
+import io.parquetfileset.table.Listing;
+import java.io.IOException;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** What a processor without input has delivered, and where its run stands. Thread-safe. */
+public final class Schedule {
+    private static final int MAX_FILES_IN_CLUSTER = 60_000;
+    private static final long SAVE_INTERVAL = TimeUnit.SECONDS.toNanos(1);
+
+    /**
+     * @param tracking whether each file is read once
+     * @param selecting the properties whose change starts afresh
+     * @param choosingFiles those that choose among the files, and whose change does not
+     */
+    public record Settings(
+            String processor,
+            boolean tracking,
+            @Nullable String trackingDirectory,
+            Map<String, String> selecting,
+            Map<String, String> choosingFiles) {}
+
+    private final Settings settings;
+    private final StateStore store;
+    private final TrackingState state;
+    private final Tracker tracker;
+    private @Nullable Progress progress;
+
+    /** Of the run that {@link #progress} belongs to. */
+    private StructType schema;
+
+    private boolean changed;
+    private long savedAt = System.nanoTime();
+
+    public Schedule(Settings settings, StateStore store) throws IOException {
+        this.settings = settings;
+        this.store = store;
+        state = new TrackingState(settings, store);
+        progress = state.progress();
+        schema = state.schema();
+        tracker = state.tracker();
+        changed = state.mustMove() || state.filterChanged();
+        if (state.filterChanged()) {
+            tracker.filterChanged();
+        }
+    }
+
+    /** False once another node has saved, or a user has cleared the state. */
+    synchronized boolean isCurrent() throws IOException {
+        return state.isCurrent();
+    }
+
+    /** What is left of the unfinished run, or a new one. */
+    public synchronized Run next(RunRequest request) throws IOException {
+        Progress left = progress != null ? progress : Progress.start();
+        Listing all = request.list();
+        Listing unread = unread(all);
+        StructType earlier = progress == null ? StructType.EMPTY : schema;
+        Plan plan;
+        try {
+            plan = Plan.resume(request.index(), unread, request.query(), earlier, left);
+        } catch (FileSetException e) {
+            if (unread.files().size() == all.files().size() && earlier.size() == 0) {
+                throw e;
+            }
+            // The new files may lack a column that the delivered ones have, and it is then null.
+            Set<DataFile> wanted = new HashSet<>(unread.files());
+            plan = Plan.of(
+                    request.index(), all, request.query(), file -> wanted.contains(file.file()) ? left.of(file) : null);
+        }
+        schema = plan.schema().ofFiles();
+        return new Run(plan, request.index(), request.filters(), left);
+    }
+
+    private Listing unread(Listing listing) {
+        if (!settings.tracking()) {
+            return listing;
+        }
+        if (settings.trackingDirectory() == null && listing.files().size() > MAX_FILES_IN_CLUSTER && store.isSmall()) {
+            throw new FileSetException(String.format(
+                    Locale.ROOT,
+                    "The set has %,d files, and a cluster's state can track %,d. Set Tracking Directory.",
+                    listing.files().size(),
+                    MAX_FILES_IN_CLUSTER));
+        }
+        int known = tracker.size();
+        Listing unread = tracker.unread(listing);
+        changed |= tracker.size() != known;
+        return unread;
+    }
+
+    /** Call once the step that sent these splits is committed. {@code next} is null at the end of a run. */
+    public synchronized void delivered(List<FileSplit> splits, @Nullable Progress next) throws IOException {
+        splits.stream()
+                .filter(split -> settings.tracking() && split.endsFile())
+                .forEach(split -> tracker.add(split.file()));
+        changed |= !splits.isEmpty() || progress != null;
+        progress = next;
+        if (next == null || System.nanoTime() - savedAt > SAVE_INTERVAL) {
+            save();
+        }
+    }
+
+    public synchronized void save() throws IOException {
+        if (changed) {
+            state.save(tracker, progress, schema);
+            changed = false;
+            savedAt = System.nanoTime();
+        }
+    }
+}
