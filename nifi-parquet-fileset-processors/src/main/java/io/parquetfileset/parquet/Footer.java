@@ -22,6 +22,7 @@ public final class Footer {
     static final String VERSION_KEY = "fileset.version";
     static final String PARTITIONS_KEY = "fileset.partition.columns";
     static final String LOAD_KEY = "fileset.load";
+    static final String BEGAN_KEY = "fileset.load.began";
     static final String COMMIT_KEY = "fileset.commit";
     static final String NAMED_KEY = "fileset.named.by.column";
     static final int VERSION = 1;
@@ -30,10 +31,11 @@ public final class Footer {
      * What our writer records in a footer.
      *
      * @param partitionColumns the types of the columns that folders hold
+     * @param loadBegan in epoch milliseconds; 0 where it is not known
      * @param namedByColumn whether the file's name, and not only its folder, says which partition it is
      */
     public record WriterEntries(
-            StructType partitionColumns, @Nullable String load, boolean namedByColumn) {}
+            StructType partitionColumns, @Nullable String load, long loadBegan, boolean namedByColumn) {}
 
     /** {@code firstRow} counts from the start of the file; {@code bytes} is compressed. */
     public record Group(long firstRow, long rows, long bytes, long uncompressedBytes) {}
@@ -67,6 +69,7 @@ public final class Footer {
     private final List<Group> groups = new ArrayList<>();
     private final WriterEntries writerEntries;
     private final Map<String, String> otherEntries;
+    private final @Nullable String commit;
     private final BitSet leavesWithValues = new BitSet();
     private final long weight;
 
@@ -74,11 +77,13 @@ public final class Footer {
             FileMetaData metadata,
             FileSchema layout,
             WriterEntries writerEntries,
-            Map<String, String> otherEntries,
+            Map<String, String> entries,
             @Nullable Slice content,
             boolean statistics,
             int length) {
-        this.otherEntries = otherEntries;
+        commit = entries.get(COMMIT_KEY);
+        entries.keySet().removeIf(key -> key.startsWith("fileset."));
+        otherEntries = Map.copyOf(entries);
         faults = WriterFaults.of(metadata.created_by);
         this.layout = layout;
         this.writerEntries = writerEntries;
@@ -195,6 +200,11 @@ public final class Footer {
 
     public FileSchema storedSchema() {
         return layout;
+    }
+
+    /** The identifier of the commit that staged the file, if our writer made it. */
+    public @Nullable String commit() {
+        return commit;
     }
 
     /** The entries of other programs. */

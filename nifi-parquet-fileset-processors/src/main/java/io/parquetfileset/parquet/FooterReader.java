@@ -148,10 +148,12 @@ public final class FooterReader {
             last = known;
         }
         Footer.WriterEntries writerEntries = new Footer.WriterEntries(
-                known.partitionColumns(), entries.get(Footer.LOAD_KEY), entries.containsKey(Footer.NAMED_KEY));
-        entries.keySet().removeIf(key -> key.startsWith("fileset."));
-        Footer footer =
-                new Footer(metadata, known.layout(), writerEntries, Map.copyOf(entries), content, statistics, length);
+                known.partitionColumns(),
+                entries.get(Footer.LOAD_KEY),
+                Long.parseLong(entries.getOrDefault(Footer.BEGAN_KEY, "0")),
+                entries.containsKey(Footer.NAMED_KEY));
+
+        Footer footer = new Footer(metadata, known.layout(), writerEntries, entries, content, statistics, length);
         footer.requireConsistent(metadata.num_rows, dataEnd);
         return footer;
     }

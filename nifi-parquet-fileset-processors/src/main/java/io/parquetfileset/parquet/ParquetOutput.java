@@ -62,6 +62,7 @@ public final class ParquetOutput {
         }
         if (writerEntries.load() != null) {
             entries.put(Footer.LOAD_KEY, writerEntries.load());
+            entries.put(Footer.BEGAN_KEY, Long.toString(writerEntries.loadBegan()));
         }
         if (writerEntries.namedByColumn()) {
             entries.put(Footer.NAMED_KEY, "true");

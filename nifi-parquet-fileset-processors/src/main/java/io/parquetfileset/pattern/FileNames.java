@@ -10,6 +10,9 @@ import java.util.regex.Pattern;
 public final class FileNames {
     private static final Pattern SUFFIX = Pattern.compile("~[0-9a-f]{16}-\\d+(?=(\\.[^.]*)?$)");
 
+    private static final Pattern GENERATED =
+            Pattern.compile("part-[0-9a-f]{16}-\\d+\\.parquet|.*~[0-9a-f]{16}-\\d+(\\.[^.]*)?");
+
     private FileNames() {}
 
     public static boolean hidden(String name) {
@@ -23,6 +26,13 @@ public final class FileNames {
     public static String withSuffix(String name, String commit, int number) {
         int dot = name.lastIndexOf('.') < 0 ? name.length() : name.lastIndexOf('.');
         return name.substring(0, dot) + "~" + commit + "-" + number + name.substring(dot);
+    }
+
+    /** Whether it is a name that our writer made up, which no other file will ever have. */
+    public static boolean isUnique(String name) {
+        return name.startsWith("part-")
+                ? GENERATED.matcher(name).matches()
+                : !withoutSuffix(name).equals(name);
     }
 
     public static String withoutSuffix(String name) {

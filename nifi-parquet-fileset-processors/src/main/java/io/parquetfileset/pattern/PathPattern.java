@@ -21,7 +21,7 @@ public final class PathPattern {
     private final String text;
     private final List<List<List<Token>>> alternatives;
 
-    private PathPattern(String text, List<List<List<Token>>> alternatives) {
+    PathPattern(String text, List<List<List<Token>>> alternatives) {
         this.text = text;
         this.alternatives = alternatives;
     }

@@ -1,5 +1,6 @@
 package io.parquetfileset.pattern;
 
+import static java.util.Objects.requireNonNullElseGet;
 import static java.util.stream.Collectors.joining;
 
 import io.parquetfileset.schema.ColumnType;
@@ -7,6 +8,7 @@ import io.parquetfileset.schema.ColumnType.StructType;
 import io.parquetfileset.schema.FileSetException;
 import io.parquetfileset.schema.Names;
 import java.time.ZoneId;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
@@ -92,6 +94,20 @@ public final class PathTemplate {
                         segment.getFirst() instanceof Token.Literal literal ? PathText.keyOf(literal.text()) : null)
                 .filter(Objects::nonNull)
                 .toList();
+    }
+
+    /** How many folders lie between Directory and a file. */
+    public int levels() {
+        return folders.size();
+    }
+
+    /** What the path of a file that this template placed says. */
+    public PathFacts factsOf(String path) {
+        List<List<Token>> segments = new ArrayList<>(folders);
+        segments.add(file.isEmpty() ? List.of(Token.Mark.STAR) : file);
+        return requireNonNullElseGet(
+                new PathPattern("", List.of(segments)).match(path, PathFacts.NONE),
+                () -> PathPattern.factsOf(path, PathFacts.NONE));
     }
 
     public boolean hasFolders() {

@@ -12,6 +12,7 @@ final class Attributes {
     static final String DIRECTORY = "fileset.directory";
     static final String FILES_WRITTEN = "fileset.files.written";
     static final String PARTITIONS_WRITTEN = "fileset.partitions.written";
+    static final String LOAD_COMPLETE = "fileset.load.complete";
     static final String FRAGMENT_ID = "fragment.identifier";
     static final String FRAGMENT_INDEX = "fragment.index";
     static final String FRAGMENT_COUNT = "fragment.count";

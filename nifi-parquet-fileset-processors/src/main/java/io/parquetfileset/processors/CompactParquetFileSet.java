@@ -9,11 +9,14 @@ import io.parquetfileset.schema.ColumnType.StructType;
 import io.parquetfileset.schema.Names;
 import io.parquetfileset.services.Descriptors;
 import io.parquetfileset.storage.Storage;
-import io.parquetfileset.table.DataFile;
+import io.parquetfileset.table.FileChange;
 import io.parquetfileset.table.Listing;
+import io.parquetfileset.table.WritableFolders;
 import io.parquetfileset.table.WriteProbe;
 import io.parquetfileset.write.Compaction;
+import io.parquetfileset.write.ReportedFile;
 import java.io.IOException;
+import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -39,7 +42,7 @@ import org.jspecify.annotations.Nullable;
 
 @Tags({"parquet", "compact", "merge", "small files", "partition", "hdfs", "s3", "azure"})
 @CapabilityDescription(
-        "Merges the small Parquet files of each folder in place, and deletes exactly the files that it merged. Every row and column is kept, also across a crash. A file is small below half of Max File Size. Row Filter only chooses folders.")
+        "Merges the small Parquet files of each folder in place, beside any writers and readers. Every row and column is kept, also across a crash, and scheduled readers get no row twice. A file is small below half of Max File Size. Row Filter only chooses folders.")
 @InputRequirement(InputRequirement.Requirement.INPUT_ALLOWED)
 @DefaultSchedule(period = "1 hour")
 @DynamicProperty(
@@ -55,7 +58,7 @@ import org.jspecify.annotations.Nullable;
 @WritesAttributes({
     @WritesAttribute(attribute = Attributes.RECORD_COUNT, description = "The rows that were rewritten."),
     @WritesAttribute(attribute = Attributes.DIRECTORY, description = "The file set's folder."),
-    @WritesAttribute(attribute = Attributes.FILES_READ, description = "The files that were merged and deleted."),
+    @WritesAttribute(attribute = Attributes.FILES_READ, description = "The files that were merged and replaced."),
     @WritesAttribute(attribute = Attributes.FILES_WRITTEN, description = "The files that took their place."),
     @WritesAttribute(attribute = Attributes.PARTITIONS_WRITTEN, description = "The folders that changed."),
     @WritesAttribute(
@@ -74,9 +77,11 @@ public final class CompactParquetFileSet extends FileSetProcessor {
             List.of(ReadProperties.FILE_FILTER, ReadProperties.ROW_FILTER),
             ReadProperties.READINESS,
             EncodingProperties.ALL,
+            List.of(CommitProperties.KEEP_REPLACED, CommitProperties.REPORT_FILES),
             LocationProperties.LAST);
 
-    private final Ledgers ledgers = new Ledgers();
+    private final WritableFolders folders = new WritableFolders(InstantSource.system());
+    private volatile boolean reportsFiles;
 
     @Override
     protected List<PropertyDescriptor> getSupportedPropertyDescriptors() {
@@ -85,12 +90,19 @@ public final class CompactParquetFileSet extends FileSetProcessor {
 
     @Override
     public Set<Relationship> getRelationships() {
-        return Set.of(COUNTS, FAILURE);
+        return reportsFiles ? Set.of(COUNTS, FAILURE, CommitProperties.FILES) : Set.of(COUNTS, FAILURE);
+    }
+
+    @Override
+    public void onPropertyModified(PropertyDescriptor property, @Nullable String before, @Nullable String now) {
+        if (property.equals(CommitProperties.REPORT_FILES)) {
+            reportsFiles = Boolean.parseBoolean(now);
+        }
     }
 
     @OnStopped
     public void forget() {
-        ledgers.clear();
+        folders.clear();
     }
 
     /** No row is tested here, so a mistake in the filter would otherwise choose every folder. */
@@ -131,36 +143,44 @@ public final class CompactParquetFileSet extends FileSetProcessor {
         ProcessSession session = trigger.session();
         RunRequest request = ReadProperties.request(settings, trigger.log());
         Storage storage = request.index().directory();
+        request.index().requireReadable();
+        folders.of(storage).tidy(warning -> trigger.log().warn("{}", warning));
         Listing listing = list(request);
         long linked =
                 listing.files().stream().filter(file -> file.entry().linked()).count();
         if (linked > 0) {
             getLogger().warn("{} files are left as they are, since symbolic links lead to them.", linked);
         }
-        Compaction.Result result = Compaction.Result.NONE;
-        for (Map.Entry<Storage, List<DataFile>> owner :
-                Compaction.byOwner(storage, listing.files()).entrySet()) {
-            result = result.plus(new Compaction(
-                            owner.getKey(),
-                            ledgers.of(owner.getKey()),
-                            EncodingProperties.options(settings),
-                            request.query().resources())
-                    .compact(owner.getValue()));
+        Compaction.Result result = new Compaction(
+                        folders,
+                        new Compaction.Settings(
+                                EncodingProperties.options(settings),
+                                settings.duration(CommitProperties.KEEP_REPLACED),
+                                settings.isSet(ReadProperties.COMPLETION_MARKER)
+                                        ? settings.text(ReadProperties.COMPLETION_MARKER)
+                                        : null,
+                                request.query().resources()))
+                .compact(listing.files());
+        for (List<ReportedFile> commit : reportsFiles ? result.commits() : List.<List<ReportedFile>>of()) {
+            CommitProperties.report(
+                    session, incoming == null ? List.of() : List.of(incoming), storage.describe(""), commit);
         }
+        long merged = result.files(false).count();
         FlowFile report = session.putAllAttributes(
                 incoming != null ? incoming : session.create(),
                 Map.of(
                         Attributes.DIRECTORY,
                         storage.describe(""),
                         Attributes.RECORD_COUNT,
-                        Long.toString(result.rows()),
+                        Long.toString(
+                                result.files(true).mapToLong(FileChange::rows).sum()),
                         Attributes.FILES_READ,
-                        Integer.toString(result.filesMerged()),
+                        Long.toString(merged),
                         Attributes.FILES_WRITTEN,
-                        Integer.toString(result.filesWritten()),
+                        Long.toString(result.files(true).count()),
                         Attributes.PARTITIONS_WRITTEN,
-                        Integer.toString(result.folders())));
-        session.adjustCounter("Files Merged", result.filesMerged(), false);
+                        Long.toString(result.folders())));
+        session.adjustCounter("Files Merged", merged, false);
         session.getProvenanceReporter().invokeRemoteProcess(report, storage.describe(""));
         if (result.errors().isEmpty()) {
             session.transfer(report, SUCCESS);

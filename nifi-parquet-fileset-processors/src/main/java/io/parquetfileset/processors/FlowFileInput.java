@@ -1,13 +1,16 @@
 package io.parquetfileset.processors;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
+import io.parquetfileset.table.Load;
 import io.parquetfileset.write.Input;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.util.Map;
+import java.util.zip.CRC32;
 import java.util.zip.CRC32C;
 import org.apache.nifi.flowfile.FlowFile;
 import org.apache.nifi.processor.ProcessSession;
@@ -25,26 +28,39 @@ final class FlowFileInput implements Input {
     private final Opener opener;
     private final boolean routesInvalid;
     private final String key;
+    private final String content;
+    private final Destination destination;
     private @Nullable FlowFile invalid;
     private @Nullable OutputStream invalidLines;
     private long invalidCount;
 
-    /** {@code layout} tells apart the processors that write one FlowFile to one folder in different ways. */
-    FlowFileInput(ProcessSession session, FlowFile flowFile, String layout, boolean routesInvalid, Opener opener) {
+    /**
+     * @param layout tells apart the processors that write one FlowFile to one folder in different ways
+     * @param byIndex whether a part of the load is known by its index alone
+     */
+    record Destination(String directory, String layout, boolean byIndex) {}
+
+    FlowFileInput(
+            ProcessSession session, FlowFile flowFile, Destination destination, boolean routesInvalid, Opener opener) {
+        this.destination = destination;
         this.session = session;
         this.flowFile = flowFile;
         this.opener = opener;
         this.routesInvalid = routesInvalid;
         // A FlowFile keeps its UUID when a loop gives it new content, which is then new data.
         CRC32C checksum = new CRC32C();
-        session.read(flowFile, content -> {
+        CRC32 second = new CRC32();
+        session.read(flowFile, bytes -> {
             byte[] buffer = new byte[(int) Math.min(flowFile.getSize() + 1, 256 << 10)];
-            for (int length = content.read(buffer); length >= 0; length = content.read(buffer)) {
+            for (int length = bytes.read(buffer); length >= 0; length = bytes.read(buffer)) {
                 checksum.update(buffer, 0, length);
+                second.update(buffer, 0, length);
             }
         });
-        checksum.update(layout.getBytes(UTF_8));
+        checksum.update(destination.layout().getBytes(UTF_8));
         key = flowFile.getAttribute("uuid") + ":" + flowFile.getSize() + ":" + Long.toHexString(checksum.getValue());
+        // Parts of one load may share a name, and 32 bits would then now and then take two for one.
+        content = flowFile.getSize() + ":" + Long.toHexString(checksum.getValue() << 32 | second.getValue());
     }
 
     FlowFile flowFile() {
@@ -57,6 +73,19 @@ final class FlowFileInput implements Input {
     }
 
     @Override
+    public boolean hasSucceededHere() {
+        return destination.directory().equals(flowFile.getAttribute(Attributes.DIRECTORY));
+    }
+
+    @Override
+    public Load.Part part() {
+        String index = flowFile.getAttribute(Attributes.FRAGMENT_INDEX);
+        String label = requireNonNullElse(index, requireNonNullElse(flowFile.getAttribute("filename"), ""));
+        return new Load.Part(
+                index != null && destination.byIndex() ? "#" + index : label + ":" + content, label, content, key);
+    }
+
+    @Override
     public boolean routesInvalid() {
         return routesInvalid;
     }
@@ -64,9 +93,9 @@ final class FlowFileInput implements Input {
     @Override
     public Input.Reader open() throws IOException {
         discardInvalid();
-        InputStream content = session.read(flowFile);
+        InputStream bytes = session.read(flowFile);
         try {
-            Input.Reader reader = opener.open(content, flowFile);
+            Input.Reader reader = opener.open(bytes, flowFile);
             return new Input.Reader() {
                 @Override
                 public Input.@Nullable Chunk next() throws IOException {
@@ -77,14 +106,14 @@ final class FlowFileInput implements Input {
 
                 @Override
                 public void close() throws IOException {
-                    try (content;
+                    try (bytes;
                             reader) {
                         closeInvalid();
                     }
                 }
             };
         } catch (IOException | RuntimeException e) {
-            content.close();
+            bytes.close();
             throw e;
         }
     }

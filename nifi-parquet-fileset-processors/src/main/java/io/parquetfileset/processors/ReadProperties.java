@@ -26,7 +26,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.components.ValidationContext;
@@ -188,11 +187,7 @@ final class ReadProperties {
         return set.index(filter, LocationProperties.zone(settings), wanted)
                 .selecting(pattern, settings.isSet(FILE) ? FileNames.relative(settings.strict(FILE), "File") : null)
                 .readyBy(
-                        settings.isSet(MINIMUM_FILE_AGE)
-                                ? Duration.ofMillis(settings.context()
-                                        .getProperty(MINIMUM_FILE_AGE)
-                                        .asTimePeriod(TimeUnit.MILLISECONDS))
-                                : Duration.ZERO,
+                        settings.isSet(MINIMUM_FILE_AGE) ? settings.duration(MINIMUM_FILE_AGE) : Duration.ZERO,
                         settings.isSet(COMPLETION_MARKER) ? settings.text(COMPLETION_MARKER) : null);
     }
 

@@ -1,8 +1,10 @@
 package io.parquetfileset.processors;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
 import io.parquetfileset.filter.RowFilter;
+import io.parquetfileset.run.BrokenRunException;
 import io.parquetfileset.run.Progress;
 import io.parquetfileset.run.Run;
 import io.parquetfileset.run.Runs;
@@ -38,7 +40,7 @@ final class RunDriver {
             "original", "The incoming FlowFile, after all that it asked for, with the run's totals.");
     static final Relationship INCOMPLETE = Descriptors.relationship(
             "incomplete",
-            "The incoming FlowFile, in place of original, if a file could not be read. That file has gone to failure.");
+            "The incoming FlowFile, in place of original, if a file could not be read and has gone to failure, or another tool changed the files while the run was stopped.");
     static final String STATE =
             "Without input: hashes of the files that have been delivered, and the place of an unfinished run. Clear it to read everything again.";
 
@@ -113,6 +115,13 @@ final class RunDriver {
             }
         } catch (CancellationException | FlowFileAccessException e) {
             throw e;
+        } catch (BrokenRunException e) {
+            trigger.log().error("{}", e.getMessage());
+            session.transfer(
+                    session.putAttribute(
+                            session.removeAttribute(flowFile, cursorName), Attributes.ERROR, e.getMessage()),
+                    INCOMPLETE);
+            return false;
         } catch (IOException | RuntimeException e) {
             // Rows may be out already, so the cursor stays: fed back in, the FlowFile goes on from there.
             trigger.fail(flowFile, FileSetException.explain(e));
@@ -131,7 +140,16 @@ final class RunDriver {
         Progress progress = run.progress();
         session.transfer(
                 session.putAllAttributes(
-                        flowFile,
+                        progress.filesFailed() == 0
+                                ? flowFile
+                                : session.putAttribute(
+                                        flowFile,
+                                        Attributes.ERROR,
+                                        "%d files have gone to failure. %s"
+                                                .formatted(
+                                                        progress.filesFailed(),
+                                                        requireNonNullElse(run.firstFailure(), ""))
+                                                .strip()),
                         Map.of(
                                 Attributes.RECORD_COUNT, Long.toString(progress.rows()),
                                 Attributes.SOURCE_DIRECTORY, run.directory(),

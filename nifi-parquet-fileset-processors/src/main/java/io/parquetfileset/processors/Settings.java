@@ -4,8 +4,10 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.parquetfileset.schema.FileSetException;
 import io.parquetfileset.tasks.StopSignal;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
 import java.util.function.UnaryOperator;
 import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.components.PropertyValue;
@@ -41,6 +43,10 @@ record Settings(ProcessContext context, Map<String, String> attributes, StopSign
 
     long bytes(PropertyDescriptor property) {
         return value(property).asDataSize(DataUnit.B).longValue();
+    }
+
+    Duration duration(PropertyDescriptor property) {
+        return Duration.ofMillis(value(property).asTimePeriod(TimeUnit.MILLISECONDS));
     }
 
     long number(PropertyDescriptor property, long otherwise) {

@@ -4,11 +4,12 @@ import io.parquetfileset.catalog.WriteTarget;
 import io.parquetfileset.schema.ColumnType.StructType;
 import io.parquetfileset.schema.Names;
 import io.parquetfileset.storage.Storage;
-import io.parquetfileset.table.DataProbe;
 import io.parquetfileset.table.TargetSchema;
+import io.parquetfileset.table.WritableFolder;
 import io.parquetfileset.table.WriteProbe;
 import io.parquetfileset.write.WriteSettings;
 import java.io.IOException;
+import java.time.InstantSource;
 import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.stream.Stream;
@@ -27,8 +28,9 @@ final class WritePreview {
                         .formatted(
                                 storage.describe(""),
                                 storage.stat("") != null ? "exists." : "does not exist yet, and will be created."));
-        WriteSettings write = WriterProperties.writeSettings(settings, target.template(), null);
-        TargetSchema stored = target.schema(new DataProbe(storage), write.zone(), write.resources());
+        WriteSettings write = WriterProperties.writeSettings(settings, target.template());
+        TargetSchema stored = target.schema(
+                new WritableFolder(storage, InstantSource.system()).probe(), write.zone(), write.resources());
         StructType schema = stored.load();
         List<String> declared = settings.text(WriterProperties.INPUT_FORMAT).equals(WriterProperties.RECORDS)
                 ? new RecordSource(settings, log).declaredColumns(settings.attributes())

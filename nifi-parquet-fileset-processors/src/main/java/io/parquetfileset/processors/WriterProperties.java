@@ -1,13 +1,17 @@
 package io.parquetfileset.processors;
 
 import io.parquetfileset.catalog.WriteTarget;
+import io.parquetfileset.pattern.FileNames;
 import io.parquetfileset.pattern.PathPattern;
 import io.parquetfileset.pattern.PathTemplate;
+import io.parquetfileset.schema.FileSetException;
 import io.parquetfileset.services.Descriptors;
+import io.parquetfileset.table.LoadRules;
 import io.parquetfileset.write.WriteSettings;
 import java.io.IOException;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.processor.util.StandardValidators;
 import org.apache.nifi.serialization.RecordReaderFactory;
@@ -53,6 +57,31 @@ final class WriterProperties {
             .required(true)
             .dependsOn(WRITE_MODE, MODES.get(1), MODES.get(2), MODES.get(3))
             .build();
+    static final PropertyDescriptor LOAD_SIZE = Descriptors.expression(
+                    "Load Size",
+                    "How many FlowFiles the load has. Its partitions are then replaced in one commit, when the last has come. When unset, fragment.count if Load Identifier is the FlowFile's fragment.identifier; otherwise each FlowFile is published as it comes.")
+            .addValidator(StandardValidators.POSITIVE_INTEGER_VALIDATOR)
+            .dependsOn(WRITE_MODE, MODES.get(1))
+            .build();
+    static final PropertyDescriptor LOAD_TIMEOUT = Descriptors.withDefault(
+                    "Load Timeout",
+                    "1 hour",
+                    "After this, a load that is not whole raises an error bulletin that names what is missing. Its parts are kept for 30 days.")
+            .addValidator(StandardValidators.TIME_PERIOD_VALIDATOR)
+            .dependsOn(WRITE_MODE, MODES.get(1))
+            .build();
+    static final PropertyDescriptor KEEP_REPLACED =
+            CommitProperties.keepReplaced().dependsOn(WRITE_MODE, MODES.get(1)).build();
+    static final PropertyDescriptor COMPLETION_MARKER = Descriptors.optional(
+                    "Completion Marker",
+                    "A file name such as _SUCCESS. An empty file of that name is put in each partition once its commit, or its load, is whole.")
+            .addValidator(Descriptors.parsedBy(name -> {
+                if (!name.matches("[^/\\\\]+") || !FileNames.hidden(name) || name.matches("\\.\\.?|_fileset")) {
+                    throw new FileSetException(
+                            "It must be one name that starts with _ or a dot, so that readers do not take it for data.");
+                }
+            }))
+            .build();
     static final PropertyDescriptor NEW_COLUMNS = Descriptors.choice(
                     "New Columns",
                     "What happens to a column that the target does not have yet.",
@@ -96,20 +125,51 @@ final class WriterProperties {
 
     /** What FlowFiles must agree on to share a commit. */
     record Target(
-            List<Object> location, String file, @Nullable String load) {}
+            List<Object> location, String file, @Nullable LoadRules load) {}
 
     private WriterProperties() {}
 
-    static WriteSettings.Mode mode(Settings settings) {
-        return WriteSettings.Mode.valueOf(
-                settings.text(WRITE_MODE).split(" ", 2)[0].toUpperCase(Locale.ROOT));
+    static boolean overwrites(Settings settings) {
+        return settings.text(WRITE_MODE).equals(MODES.get(1));
+    }
+
+    private static @Nullable String marker(Settings settings) {
+        return settings.isSet(COMPLETION_MARKER) ? settings.text(COMPLETION_MARKER) : null;
+    }
+
+    /** Null for Append. */
+    private static @Nullable LoadRules load(Settings settings) {
+        if (settings.text(WRITE_MODE).equals(MODES.getFirst())) {
+            return null;
+        }
+        String identifier = settings.strict(LOAD_IDENTIFIER);
+        Map<String, String> attributes = settings.attributes();
+        boolean fragments = overwrites(settings) && identifier.equals(attributes.get(Attributes.FRAGMENT_ID));
+        String size = overwrites(settings) && settings.isSet(LOAD_SIZE)
+                ? settings.strict(LOAD_SIZE).strip()
+                : fragments ? attributes.get(Attributes.FRAGMENT_COUNT) : null;
+        if (size != null && !size.matches("0*[1-9]\\d{0,8}")) {
+            throw new FileSetException(
+                    "The size of load [%s] is [%s], which is not a number of FlowFiles. Check Load Size."
+                            .formatted(identifier, size));
+        }
+        // ReadParquetFileSet gives the count to its last FlowFile alone.
+        boolean countWillCome = fragments
+                && attributes.getOrDefault("segment.original.filename", "").startsWith(identifier)
+                && attributes.containsKey(Attributes.SOURCE_DIRECTORY);
+        return new LoadRules(
+                identifier,
+                LoadRules.IfExists.valueOf(
+                        settings.text(WRITE_MODE).split(" ", 2)[0].toUpperCase(Locale.ROOT)),
+                size == null ? 0 : Integer.parseInt(size),
+                size != null || countWillCome,
+                settings.duration(KEEP_REPLACED),
+                marker(settings));
     }
 
     static Target target(Settings settings) {
         return new Target(
-                LocationProperties.identity(settings),
-                settings.strict(FILE, PathPattern::quote),
-                mode(settings) == WriteSettings.Mode.APPEND ? null : settings.strict(LOAD_IDENTIFIER));
+                LocationProperties.identity(settings), settings.strict(FILE, PathPattern::quote), load(settings));
     }
 
     static WriteTarget destination(Settings settings, String file) throws IOException {
@@ -118,15 +178,14 @@ final class WriterProperties {
                 LocationProperties.fileSet(settings), template, settings.flag(CREATE_TABLE), settings.stop());
     }
 
-    static WriteSettings writeSettings(Settings settings, PathTemplate template, @Nullable String load) {
+    static WriteSettings writeSettings(Settings settings, PathTemplate template) {
         return new WriteSettings(
                 template,
-                mode(settings),
-                load,
                 WriteSettings.NewColumns.valueOf(settings.text(NEW_COLUMNS).toUpperCase(Locale.ROOT)),
                 settings.flag(KEEP_PARTITION_COLUMNS),
                 EncodingProperties.options(settings),
                 LocationProperties.zone(settings),
+                marker(settings),
                 LocationProperties.resources(settings));
     }
 }

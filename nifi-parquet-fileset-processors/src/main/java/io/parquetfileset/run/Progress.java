@@ -4,7 +4,10 @@ import io.parquetfileset.scan.FileSplit;
 import io.parquetfileset.scan.Plan;
 import io.parquetfileset.scan.UnitScan;
 import io.parquetfileset.schema.Json;
+import io.parquetfileset.storage.Entry;
 import io.parquetfileset.table.Inspected;
+import io.parquetfileset.table.OldFile;
+import io.parquetfileset.table.Snapshot;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -13,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param file the last file that was read, or empty at the start
  * @param nextGroup the first unread row group of that file, or -1 if it has none
+ * @param scope which files the run is of; null before it is planned, for a work unit, and in version 1
  * @param counted whether the last fragment, which carries the count, has been sent
  */
 public record Progress(
@@ -27,12 +31,43 @@ public record Progress(
         long rows,
         long filesRead,
         long filesFailed,
-        long bytesRead)
+        long bytesRead,
+        @Nullable Scope scope)
         implements Plan.Coverage {
-    private static final int VERSION = 1;
+    private static final int VERSION = 2;
+
+    /**
+     * @param snapshot the replacing commits that the run sees
+     * @param newest the latest modification time of its files
+     * @param unread the text of {@link UnreadFiles}; null where files are tracked one by one
+     */
+    public record Scope(
+            Snapshot snapshot, long newest, @Nullable String unread) {}
+
+    Progress within(@Nullable Scope other) {
+        return new Progress(
+                VERSION,
+                id,
+                file,
+                size,
+                modified,
+                nextGroup,
+                fragments,
+                counted,
+                rows,
+                filesRead,
+                filesFailed,
+                bytesRead,
+                other);
+    }
+
+    @Nullable
+    Snapshot snapshot() {
+        return scope == null ? null : scope.snapshot();
+    }
 
     public static Progress start() {
-        return new Progress(VERSION, UUID.randomUUID().toString(), "", 0, 0, -1, 0, false, 0, 0, 0, 0);
+        return new Progress(VERSION, UUID.randomUUID().toString(), "", 0, 0, -1, 0, false, 0, 0, 0, 0, null);
     }
 
     public static Progress parse(String json) {
@@ -42,11 +77,9 @@ public record Progress(
     }
 
     /** After a unit has been read. A file counts as read in the unit that starts it. */
-    public Progress after(UnitScan unit, int moreFragments, boolean lastFragment) {
+    Progress after(UnitScan unit, int failed, int moreFragments, boolean lastFragment) {
         FileSplit last = unit.splits().getLast();
-        long failed = unit.splits().stream()
-                .filter(split -> unit.failure(split) != null)
-                .count();
+
         long read = unit.splits().stream()
                 .filter(split -> unit.failure(split) == null && split.firstGroup() == 0)
                 .count();
@@ -62,7 +95,8 @@ public record Progress(
                 rows + unit.rows(),
                 filesRead + read,
                 filesFailed + failed,
-                bytesRead + unit.bytesRead());
+                bytesRead + unit.bytesRead(),
+                scope);
     }
 
     /** What is left of a file. One that has changed since it was partly read is a new file. */
@@ -72,9 +106,9 @@ public record Progress(
         if (order < 0 || (order == 0 && nextGroup < 0)) {
             return null;
         }
+        Entry now = inspected.file().entry();
         if (order > 0
-                || inspected.file().entry().size() != size
-                || inspected.file().entry().modified() != modified) {
+                || !OldFile.versionOf(now).equals(OldFile.versionOf(new Entry(now.path(), false, size, modified)))) {
             return Plan.Coverage.ALL.of(inspected);
         }
         return new FileSplit(

@@ -1,14 +1,21 @@
 package io.parquetfileset.run;
 
+import static java.util.Objects.requireNonNull;
+
 import io.parquetfileset.scan.FileSplit;
 import io.parquetfileset.scan.Plan;
 import io.parquetfileset.scan.Query;
 import io.parquetfileset.scan.UnitScan;
+import io.parquetfileset.schema.ColumnType.StructType;
+import io.parquetfileset.table.DataFile;
 import io.parquetfileset.table.FileIndex;
+import io.parquetfileset.table.Listing;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** A planned run and the place that it has reached. Each step sends on one work unit. For one thread at a time. */
@@ -20,13 +27,26 @@ public final class Run {
     /** Units that a look ahead found to have no matching row, and so has read to their end. */
     private final Map<Integer, UnitScan> withoutRows = new HashMap<>();
 
+    /** Files that may vanish without a failure, since a later run will find their rows if they are anywhere. */
+    private final Predicate<DataFile> dispensable;
+
+    private final @Nullable UnreadFiles unread;
+    private @Nullable String firstFailure;
     private Progress progress;
     private int nextUnit;
 
     /** The scan of that unit, which may have started already. */
     private @Nullable UnitScan upcoming;
 
-    Run(Plan plan, FileIndex index, UnitDocument.Filters filters, Progress progress) {
+    Run(
+            Plan plan,
+            FileIndex index,
+            UnitDocument.Filters filters,
+            Progress progress,
+            @Nullable UnreadFiles unread,
+            Predicate<DataFile> dispensable) {
+        this.unread = unread;
+        this.dispensable = dispensable;
         this.plan = plan;
         this.filters = filters;
         this.progress = progress;
@@ -35,16 +55,44 @@ public final class Run {
 
     /** The whole of a request, or what is left of it after {@code progress}. */
     public static Run of(RunRequest request, Progress progress) throws IOException {
+        return of(request, progress, StructType.EMPTY);
+    }
+
+    /** {@code earlier} has the columns that the run began with, where those are known. */
+    static Run of(RunRequest request, Progress progress, StructType earlier) throws IOException {
+        Progress.Scope began = progress.scope();
+        Listing all = request.list(progress.snapshot());
+        long newest = began != null
+                ? began.newest()
+                : all.files().stream()
+                        .mapToLong(file -> file.entry().modified())
+                        .max()
+                        .orElse(0);
+        // A newer file may be what another tool has made of those that are read already.
+        Listing listing = began == null ? all : all.only(file -> file.entry().modified() <= newest);
+        Plan plan = Plan.resume(request.index(), listing, request.query(), earlier, progress);
+        boolean oneStep = began == null && plan.units().size() <= 1;
+        UnreadFiles unread = oneStep
+                ? null
+                : new UnreadFiles(plan.units().stream()
+                        .flatMap(List::stream)
+                        .filter(FileSplit::endsFile)
+                        .map(FileSplit::file));
+        if (began != null && began.unread() != null && requireNonNull(unread).lacksAnyOf(began.unread())) {
+            throw new BrokenRunException(request.index().directory().describe(""), progress.rows());
+        }
         return new Run(
-                Plan.of(request.index(), request.list(), request.query(), progress),
+                plan,
                 request.index(),
                 request.filters(),
-                progress);
+                progress.within(new Progress.Scope(all.snapshot(), newest, unread == null ? null : unread.toText())),
+                unread,
+                file -> false);
     }
 
     /** Just one work unit, within what the reader's own index and query allow. */
     public static Run of(UnitDocument unit, FileIndex own, Query query, Progress progress) throws IOException {
-        return new Run(unit.plan(own, query, progress), own, unit.filters(), progress);
+        return new Run(unit.plan(own, query, progress), own, unit.filters(), progress, null, file -> false);
     }
 
     public String directory() {
@@ -55,6 +103,15 @@ public final class Run {
         return progress;
     }
 
+    /** Why a file failed, if one has since this object was made. */
+    public @Nullable String firstFailure() {
+        return firstFailure;
+    }
+
+    StructType storedColumns() {
+        return plan.schema().ofFiles();
+    }
+
     public boolean finished() {
         return nextUnit >= plan.units().size();
     }
@@ -62,18 +119,17 @@ public final class Run {
     /** Sends the next unit as a document for a reader, and returns its splits. */
     public List<FileSplit> listNext(RunOutput output) {
         List<FileSplit> splits = plan.units().get(nextUnit++);
-        UnitScan unread = new UnitScan(plan, splits, Long.MAX_VALUE);
+        UnitScan scan = new UnitScan(plan, splits, Long.MAX_VALUE);
         List<FileSplit> readable =
-                splits.stream().filter(split -> unread.failure(split) == null).toList();
+                splits.stream().filter(split -> scan.failure(split) == null).toList();
         boolean last = plan.units().subList(nextUnit, plan.units().size()).stream()
                 .noneMatch(unit ->
                         unit.stream().anyMatch(split -> split.inspected().error() == null));
         if (!readable.isEmpty()) {
             output.sendUnit(
-                    UnitDocument.of(plan, readable, filters),
-                    fragment(unread, readable, last, RunOutput.Naming.BY_RUN));
+                    UnitDocument.of(plan, readable, filters), fragment(scan, readable, last, RunOutput.Naming.BY_RUN));
         }
-        return end(unread, output, !readable.isEmpty(), last);
+        return end(scan, output, !readable.isEmpty(), last);
     }
 
     /** Sends the next unit's rows, as far as the run stays within {@code rowLimit}, and returns its splits. */
@@ -111,13 +167,27 @@ public final class Run {
     }
 
     private List<FileSplit> end(UnitScan scan, RunOutput output, boolean sent, boolean last) {
+        List<FileSplit> handled = new ArrayList<>();
+        int failed = 0;
         for (FileSplit split : scan.splits()) {
+            if (unread != null && split.endsFile()) {
+                unread.remove(split.file());
+            }
+            if (scan.isGone(split) && split.wholeFile() && dispensable.test(split.file())) {
+                continue;
+            }
+            handled.add(split);
             if (scan.failure(split) instanceof String reason) {
                 output.fail(UnitDocument.of(plan, List.of(split), filters), split, reason);
+                firstFailure = firstFailure != null ? firstFailure : reason;
+                failed++;
             }
         }
-        progress = progress.after(scan, sent ? 1 : 0, last);
-        return scan.splits();
+        progress = progress.after(scan, failed, sent ? 1 : 0, last);
+        if (unread != null && progress.scope() instanceof Progress.Scope scope) {
+            progress = progress.within(new Progress.Scope(scope.snapshot(), scope.newest(), unread.toText()));
+        }
+        return handled;
     }
 
     private boolean namesEmptyFile(List<FileSplit> unit) {

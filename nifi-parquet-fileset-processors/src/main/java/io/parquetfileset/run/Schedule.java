@@ -1,11 +1,14 @@
 package io.parquetfileset.run;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.parquetfileset.scan.FileSplit;
 import io.parquetfileset.scan.Plan;
 import io.parquetfileset.schema.ColumnType.StructType;
 import io.parquetfileset.schema.FileSetException;
 import io.parquetfileset.table.DataFile;
 import io.parquetfileset.table.Listing;
+import io.parquetfileset.table.Snapshot;
 import java.io.IOException;
 import java.util.HashSet;
 import java.util.List;
@@ -13,6 +16,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What a processor without input has delivered, and where its run stands. Thread-safe. */
@@ -36,7 +40,11 @@ public final class Schedule {
     private final StateStore store;
     private final TrackingState state;
     private final Tracker tracker;
+    private @Nullable Snapshot position;
     private @Nullable Progress progress;
+
+    /** What the run under way is to deliver, where files are tracked. */
+    private Tracker.@Nullable Due due;
 
     /** Of the run that {@link #progress} belongs to. */
     private StructType schema;
@@ -48,6 +56,7 @@ public final class Schedule {
         this.settings = settings;
         this.store = store;
         state = new TrackingState(settings, store);
+        position = state.position();
         progress = state.progress();
         schema = state.schema();
         tracker = state.tracker();
@@ -65,40 +74,57 @@ public final class Schedule {
     /** What is left of the unfinished run, or a new one. */
     public synchronized Run next(RunRequest request) throws IOException {
         Progress left = progress != null ? progress : Progress.start();
-        Listing all = request.list();
-        Listing unread = unread(all);
         StructType earlier = progress == null ? StructType.EMPTY : schema;
-        Plan plan;
+        Run run;
         try {
-            plan = Plan.resume(request.index(), unread, request.query(), earlier, left);
-        } catch (FileSetException e) {
-            if (unread.files().size() == all.files().size() && earlier.size() == 0) {
-                throw e;
-            }
-            // The new files may lack a column that the delivered ones have, and it is then null.
-            Set<DataFile> wanted = new HashSet<>(unread.files());
-            plan = Plan.of(
-                    request.index(), all, request.query(), file -> wanted.contains(file.file()) ? left.of(file) : null);
+            run = settings.tracking() ? unread(request, left, earlier) : Run.of(request, left, earlier);
+        } catch (BrokenRunException e) {
+            delivered(List.of(), null);
+            throw e;
         }
-        schema = plan.schema().ofFiles();
-        return new Run(plan, request.index(), request.filters(), left);
+        schema = run.storedColumns();
+        return run;
     }
 
-    private Listing unread(Listing listing) {
-        if (!settings.tracking()) {
-            return listing;
-        }
-        if (settings.trackingDirectory() == null && listing.files().size() > MAX_FILES_IN_CLUSTER && store.isSmall()) {
+    private Run unread(RunRequest request, Progress left, StructType earlier) throws IOException {
+        Listing all = request.list(left.snapshot());
+        if (settings.trackingDirectory() == null && all.files().size() > MAX_FILES_IN_CLUSTER && store.isSmall()) {
             throw new FileSetException(String.format(
                     Locale.ROOT,
                     "The set has %,d files, and a cluster's state can track %,d. Set Tracking Directory.",
-                    listing.files().size(),
+                    all.files().size(),
                     MAX_FILES_IN_CLUSTER));
         }
-        int known = tracker.size();
-        Listing unread = tracker.unread(listing);
-        changed |= tracker.size() != known;
-        return unread;
+        Tracker.Due next = tracker.due(
+                all,
+                position == null || all.history() == null
+                        ? List.of()
+                        : all.history().rewrittenSince(position));
+        Plan plan;
+        try {
+            plan = Plan.resume(request.index(), all.with(next.files()), request.query(), earlier, left);
+        } catch (FileSetException e) {
+            if (next.files().equals(all.files()) && earlier.size() == 0) {
+                throw e;
+            }
+            // The new files may lack a column that the delivered ones have, and it is then null.
+            Set<DataFile> wanted = new HashSet<>(next.files());
+            plan = Plan.of(
+                    request.index(),
+                    all.with(Stream.concat(all.files().stream(), next.owed().stream())
+                            .sorted(DataFile.ORDER)
+                            .toList()),
+                    request.query(),
+                    file -> wanted.contains(file.file()) ? left.of(file) : null);
+        }
+        due = next;
+        return new Run(
+                plan,
+                request.index(),
+                request.filters(),
+                left.within(new Progress.Scope(all.snapshot(), Long.MAX_VALUE, null)),
+                null,
+                file -> !next.owed().contains(file));
     }
 
     /** Call once the step that sent these splits is committed. {@code next} is null at the end of a run. */
@@ -108,14 +134,27 @@ public final class Schedule {
                 .forEach(split -> tracker.add(split.file()));
         changed |= !splits.isEmpty() || progress != null;
         progress = next;
+        if (next == null && due instanceof Tracker.Due done) {
+            settle(done);
+            due = null;
+        }
         if (next == null || System.nanoTime() - savedAt > SAVE_INTERVAL) {
             save();
         }
     }
 
+    private void settle(Tracker.Due done) {
+        int before = tracker.checksum();
+        if (tracker.settle(done)) {
+            Snapshot reached = done.all().snapshot().after(requireNonNullElse(position, Snapshot.START));
+            changed |= tracker.checksum() != before || !reached.equals(position);
+            position = reached;
+        }
+    }
+
     public synchronized void save() throws IOException {
         if (changed) {
-            state.save(tracker, progress, schema);
+            state.save(tracker, position, progress, schema);
             changed = false;
             savedAt = System.nanoTime();
         }

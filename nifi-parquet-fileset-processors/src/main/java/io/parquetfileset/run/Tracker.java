@@ -1,100 +1,130 @@
 package io.parquetfileset.run;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.parquetfileset.table.DataFile;
+import io.parquetfileset.table.Hashes;
+import io.parquetfileset.table.HistoryView;
 import io.parquetfileset.table.Listing;
-import java.nio.ByteBuffer;
 import java.util.Arrays;
-import java.util.Base64;
+import java.util.Collections;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 
 /**
- * The files that a scheduled reader has delivered, as 64-bit hashes of location, size and modification time: 2.4 MB
- * for 300,000 files. Not thread-safe.
+ * The files that a scheduled reader has delivered, as 64-bit hashes of their identity: 2.4 MB for 300,000 files. A file
+ * that a rewrite has made of delivered ones is delivered too. Not thread-safe.
  */
-public final class Tracker {
+final class Tracker {
+    /**
+     * What one run is to deliver.
+     *
+     * @param owed those among the files that are replaced already, but whose rows have not all been delivered
+     * @param covered the hashes of the files that those and the delivered ones have become
+     */
+    record Due(Listing all, List<DataFile> files, Set<DataFile> owed, Set<Long> covered, Set<Long> coveredElsewhere) {}
+
     private long[] sorted;
     private final Set<Long> recent = new HashSet<>();
 
-    /** Delivered under an earlier File Filter. A listing says nothing about whether those files are still there. */
-    private long[] earlier;
+    /** Delivered, and outside the File Filter. A listing says nothing about whether those files are still there. */
+    private long[] outside;
 
     /** From {@link #toText}. */
-    public Tracker(String stored) {
+    Tracker(String stored) {
         String[] lists = (stored + ",").split(",", -1);
-        sorted = decode(lists[0]);
-        earlier = decode(lists[1]);
-    }
-
-    private static long[] decode(String base64) {
-        ByteBuffer bytes = ByteBuffer.wrap(Base64.getDecoder().decode(base64));
-        long[] hashes = new long[bytes.remaining() / 8];
-        bytes.asLongBuffer().get(hashes);
-        return hashes;
-    }
-
-    private static String encode(long[] hashes) {
-        ByteBuffer bytes = ByteBuffer.allocate(8 * hashes.length);
-        bytes.asLongBuffer().put(hashes);
-        return Base64.getEncoder().encodeToString(bytes.array());
+        sorted = Hashes.fromText(lists[0]);
+        outside = Hashes.fromText(lists[1]);
     }
 
     /** Keeps the delivered files in mind, although the listings that follow may leave them out. */
-    public void filterChanged() {
+    void filterChanged() {
         merge();
-        earlier = LongStream.concat(Arrays.stream(earlier), Arrays.stream(sorted))
+        outside = LongStream.concat(Arrays.stream(outside), Arrays.stream(sorted))
                 .sorted()
                 .toArray();
         sorted = new long[0];
     }
 
     private boolean knows(long hash) {
-        return Arrays.binarySearch(sorted, hash) >= 0 || Arrays.binarySearch(earlier, hash) >= 0;
+        return Arrays.binarySearch(sorted, hash) >= 0 || Arrays.binarySearch(outside, hash) >= 0;
     }
 
-    public static long hash(String text) {
-        return org.apache.commons.codec.digest.MurmurHash3.hash128x64(text.getBytes(UTF_8))[0];
+    /** Version 1 knew every file by its location, size and time. */
+    private boolean knows(DataFile file) {
+        return knows(file.identity())
+                || knows(Hashes.of(file.uri() + "\n" + file.entry().size() + "\n"
+                        + file.entry().modified()));
     }
 
-    private static long hash(DataFile file) {
-        return hash(
-                file.uri() + "\n" + file.entry().size() + "\n" + file.entry().modified());
-    }
-
-    /** The files that have not been delivered. Those that are no longer listed are forgotten. */
-    public Listing unread(Listing listing) {
+    /** {@code rewrites} are those since the last run that was {@link #settle}d. */
+    Due due(Listing listing, List<HistoryView.Rewritten> rewrites) {
         merge();
-        LongStream.Builder present = LongStream.builder();
-        Listing unread = listing.only(file -> {
-            long hash = hash(file);
-            boolean known = knows(hash);
-            if (known) {
-                present.add(hash);
+        Set<Long> covered = new HashSet<>();
+        Set<Long> coveredElsewhere = new HashSet<>();
+        Set<DataFile> owed = new HashSet<>();
+        Predicate<DataFile> accountedFor = file -> knows(file) || covered.contains(file.identity());
+        for (HistoryView.Rewritten rewrite : rewrites) {
+            List<DataFile> missed = rewrite.originals().stream()
+                    .filter(file ->
+                            !accountedFor.test(file) && !rewrite.unselected().contains(file))
+                    .toList();
+            boolean outputsServe = rewrite.originals().stream().noneMatch(accountedFor)
+                    && (missed.isEmpty() || Collections.disjoint(rewrite.outputs(), rewrite.unselected()));
+            if (!outputsServe) {
+                owed.addAll(missed);
+                for (DataFile output : rewrite.outputs()) {
+                    covered.add(output.identity());
+                    if (rewrite.unselected().contains(output)) {
+                        coveredElsewhere.add(output.identity());
+                    }
+                }
             }
-            return !known;
-        });
-        listing.deferred().stream().mapToLong(Tracker::hash).filter(this::knows).forEach(present);
-        sorted = present.build().sorted().toArray();
-        earlier = Arrays.stream(earlier)
-                .filter(hash -> Arrays.binarySearch(sorted, hash) < 0)
-                .toArray();
-        return unread;
+        }
+        List<DataFile> files = Stream.concat(listing.files().stream().filter(accountedFor.negate()), owed.stream())
+                .sorted(DataFile.ORDER)
+                .toList();
+        return new Due(listing, files, owed, covered, coveredElsewhere);
     }
 
-    public void add(DataFile file) {
-        recent.add(hash(file));
+    void add(DataFile file) {
+        recent.add(file.identity());
     }
 
-    public int size() {
-        return sorted.length + recent.size() + earlier.length;
-    }
-
-    public String toText() {
+    /**
+     * After the run: counts what the rewrites made as delivered, and forgets the files that are no longer listed.
+     * False, and does neither, while a file is still owed.
+     */
+    boolean settle(Due due) {
         merge();
-        return encode(sorted) + (earlier.length == 0 ? "" : "," + encode(earlier));
+        if (!due.owed().stream().allMatch(this::knows)) {
+            return false;
+        }
+        long[] present = Stream.concat(due.all().files().stream(), due.all().deferred().stream())
+                .filter(file -> knows(file) || due.covered().contains(file.identity()))
+                .mapToLong(DataFile::identity)
+                .sorted()
+                .toArray();
+        outside = LongStream.concat(
+                        Arrays.stream(outside), due.coveredElsewhere().stream().mapToLong(Long::longValue))
+                .filter(hash -> Arrays.binarySearch(present, hash) < 0)
+                .sorted()
+                .toArray();
+        sorted = present;
+        return true;
+    }
+
+    /** Changes when the delivered files do. */
+    int checksum() {
+        merge();
+        return 31 * Arrays.hashCode(sorted) + Arrays.hashCode(outside);
+    }
+
+    String toText() {
+        merge();
+        return Hashes.toText(sorted) + (outside.length == 0 ? "" : "," + Hashes.toText(outside));
     }
 
     private void merge() {

@@ -11,6 +11,8 @@ import io.parquetfileset.schema.Json;
 import io.parquetfileset.schema.SchemaJson;
 import io.parquetfileset.storage.Entry;
 import io.parquetfileset.storage.Storage;
+import io.parquetfileset.table.Hashes;
+import io.parquetfileset.table.Snapshot;
 import java.io.IOException;
 import java.util.Base64;
 import java.util.HashMap;
@@ -61,7 +63,7 @@ final class TrackingState {
     private static String hash(List<Map<String, String>> properties) {
         Map<String, String> sorted = new TreeMap<>();
         properties.forEach(sorted::putAll);
-        return Long.toHexString(Tracker.hash(Json.write(sorted)));
+        return Long.toHexString(Hashes.of(Json.write(sorted)));
     }
 
     boolean isCurrent() throws IOException {
@@ -79,13 +81,31 @@ final class TrackingState {
 
     @Nullable
     Progress progress() {
-        return loaded.get("run") instanceof String run ? Progress.parse(run) : null;
+        return loaded.get("run") instanceof String run
+                ? Progress.parse(run)
+                : loaded.containsKey("run.0") ? Progress.parse(decoded("run.")) : null;
+    }
+
+    /** The replacing commits that the delivered files are up to date with; null before the first run has ended. */
+    @Nullable
+    Snapshot position() {
+        if (loaded.containsKey("history.0")) {
+            return Json.read(decoded("history."), Snapshot.class, NAME);
+        }
+        return "1".equals(loaded.get("version")) ? Snapshot.START : null;
+    }
+
+    private String decoded(String prefix) {
+        return new String(Base64.getDecoder().decode(joinPieces(prefix)), UTF_8);
+    }
+
+    private static String encoded(Object document) {
+        return Base64.getEncoder().encodeToString(Json.write(document).getBytes(UTF_8));
     }
 
     StructType schema() {
         return loaded.containsKey("schema.0")
-                ? SchemaJson.readStruct(Json.read(
-                        new String(Base64.getDecoder().decode(joinPieces("schema.")), UTF_8), JsonNode.class, NAME))
+                ? SchemaJson.readStruct(Json.read(decoded("schema."), JsonNode.class, NAME))
                 : StructType.EMPTY;
     }
 
@@ -117,16 +137,16 @@ final class TrackingState {
     }
 
     /** {@code schema} is that of the unfinished run, if there is one. */
-    void save(Tracker tracker, @Nullable Progress progress, StructType schema) throws IOException {
+    void save(Tracker tracker, @Nullable Snapshot position, @Nullable Progress progress, StructType schema)
+            throws IOException {
         Map<String, String> state = new HashMap<>(
                 Map.of("version", Integer.toString(VERSION), "selection", selection, "filter", fileFilter));
         if (progress != null) {
-            state.put("run", Json.write(progress));
-            putPieces(
-                    state,
-                    "schema.",
-                    Base64.getEncoder()
-                            .encodeToString(SchemaJson.write(schema).toString().getBytes(UTF_8)));
+            putPieces(state, "run.", encoded(progress));
+            putPieces(state, "schema.", encoded(SchemaJson.write(schema)));
+        }
+        if (position != null) {
+            putPieces(state, "history.", encoded(position));
         }
         String file = Entry.join(folder, UUID.randomUUID() + ".tracking");
         if (directory != null) {

@@ -62,15 +62,20 @@ final class UnitFiles {
         if (!pruner.mightMatch(ownFacts)) {
             return null;
         }
-        Entry now = storage.stat(path);
-        boolean whole = file.firstGroup() == 0 && file.endGroup() < 0;
-        // FileSplit of a file can be read again only while its row groups lie where they did.
-        return new DataFile(
+        DataFile listed = new DataFile(
                 storage,
-                now != null && (whole || now.size() == file.size())
-                        ? now
-                        : new Entry(path, false, Math.max(1, file.size()), file.modified()),
+                new Entry(path, false, file.size(), file.modified()),
                 facts(file, path, place.rootFacts(), ownFacts));
+        Entry now = storage.stat(path);
+        if (listed.entry().equals(now) || !listed.isKept()) {
+            // Part of a file can be read again only while its row groups lie where they did.
+            boolean whole = file.firstGroup() == 0 && file.endGroup() < 0;
+            return listed.with(
+                    now != null && (whole || now.size() == file.size())
+                            ? now
+                            : new Entry(path, false, Math.max(1, file.size()), file.modified()));
+        }
+        return listed;
     }
 
     /** By the reader's own captures, then the lister's, then the folders; last, what the unit says of other columns. */

@@ -52,7 +52,7 @@ public record Query(
     }
 
     public FileQuery files() {
-        return new FileQuery(filter, options, resources);
+        return new FileQuery(filter, options, resources, null);
     }
 
     public Query narrowed(List<String> otherColumns, RowFilter more) {

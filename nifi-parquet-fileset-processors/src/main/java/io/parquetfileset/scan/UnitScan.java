@@ -4,12 +4,15 @@ import io.parquetfileset.rows.Batch;
 import io.parquetfileset.rows.Rows;
 import io.parquetfileset.schema.ColumnType.StructType;
 import io.parquetfileset.schema.FileSetException;
+import io.parquetfileset.table.FileGoneException;
 import io.parquetfileset.table.StoreUnavailableException;
 import io.parquetfileset.tasks.StopSignal;
 import io.parquetfileset.tasks.Workers;
 import java.io.IOException;
+import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
@@ -39,6 +42,7 @@ public final class UnitScan implements Rows {
     private final long rowLimit;
     private final StopSignal stop;
     private final IdentityHashMap<FileSplit, String> failures = new IdentityHashMap<>();
+    private final Set<FileSplit> gone = Collections.newSetFromMap(new IdentityHashMap<>());
     private final LongAdder bytesRead = new LongAdder();
     private @Nullable FileSplit current;
     private long rows;
@@ -114,6 +118,11 @@ public final class UnitScan implements Rows {
     /** Why the split failed, or null. */
     public @Nullable String failure(FileSplit split) {
         return failures.get(split);
+    }
+
+    /** Whether the split failed since its file is nowhere. */
+    public boolean isGone(FileSplit split) {
+        return split.inspected().gone() || gone.contains(split);
     }
 
     /** For a caller that needs every row: the cursor's next result, unless any split has failed. */
@@ -209,6 +218,9 @@ public final class UnitScan implements Rows {
         } catch (IOException | RuntimeException | OutOfMemoryError | LinkageError fault) {
             stop.check();
             failures.put(piece.split(), piece.split().file().explain(fault));
+            if (fault instanceof FileGoneException) {
+                gone.add(piece.split());
+            }
             if (piece.split() == current) {
                 throw new StartOver();
             }

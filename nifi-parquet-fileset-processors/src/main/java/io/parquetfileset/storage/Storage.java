@@ -2,6 +2,7 @@ package io.parquetfileset.storage;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.parquetfileset.schema.FileSetException;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.NoSuchFileException;
@@ -33,6 +34,23 @@ public interface Storage extends FileSource {
 
     /** The storage whose root is where {@code path} really is, with links resolved. It need not exist yet. */
     Storage resolved(String path) throws IOException;
+
+    /** Fails if it can be foreseen that no file can be published in this folder, which need not exist yet. */
+    default void requireFolder(String path) throws IOException {
+        String folder = path;
+        Entry found = null;
+        while (!folder.isEmpty() && (found = stat(folder)) == null) {
+            folder = Entry.parentOf(folder);
+        }
+        if (found != null && !found.folder()) {
+            throw notAFolder(describe(folder));
+        }
+    }
+
+    static FileSetException notAFolder(String location) {
+        return new FileSetException(
+                "[%s] is a file, where a partition's folder should be. Move it away.".formatted(location));
+    }
 
     /** False where a name must not end in a dot. */
     default boolean allowsFinalDot() {

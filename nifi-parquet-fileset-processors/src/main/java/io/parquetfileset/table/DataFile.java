@@ -1,9 +1,12 @@
 package io.parquetfileset.table;
 
+import static java.util.Objects.requireNonNullElseGet;
+
 import io.parquetfileset.pattern.PathFacts;
 import io.parquetfileset.schema.FileSetException;
 import io.parquetfileset.storage.Entry;
 import io.parquetfileset.storage.FileSource;
+import java.io.IOException;
 import java.util.Comparator;
 import org.jspecify.annotations.Nullable;
 
@@ -32,6 +35,16 @@ public record DataFile(
     /** The path below Directory, or the whole location where Directory is the file. */
     public String label() {
         return entry.path().isEmpty() ? uri() : entry.path();
+    }
+
+    /** Whether a commit has replaced it, and still keeps it. */
+    public boolean isKept() throws IOException {
+        return new KeptFiles(source).has(entry);
+    }
+
+    /** Equal for the same file, by whichever link it was found. */
+    public long identity() {
+        return Hashes.of(requireNonNullElseGet(real, this::uri) + "\n" + OldFile.versionOf(entry));
     }
 
     /** For the user: that this file cannot be read, and why. */

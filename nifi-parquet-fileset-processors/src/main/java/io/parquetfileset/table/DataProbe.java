@@ -16,7 +16,7 @@ public final class DataProbe {
     private final Storage storage;
     private volatile @Nullable String known;
 
-    public DataProbe(Storage storage) {
+    DataProbe(Storage storage) {
         this.storage = storage;
     }
 
@@ -34,8 +34,9 @@ public final class DataProbe {
         }
         // Files go from staging to their folder, so looking in that order misses none.
         long since = System.currentTimeMillis() - UNDER_WAY.toMillis();
-        boolean staged = storage.listIfPresent("_fileset/staging").stream()
-                .anyMatch(file -> file.name().endsWith(".staged") && file.modified() > since);
+        boolean staged = storage.listIfPresent(Bookkeeping.STAGING).stream()
+                .anyMatch(file -> file.name().endsWith(".staged")
+                        && (file.modified() > since || file.name().startsWith(Transaction.OF_A_LOAD)));
         DataFile file = FolderIndex.of(storage).anyFile(stop);
         known = file == null ? null : file.entry().path();
         return staged || file != null;

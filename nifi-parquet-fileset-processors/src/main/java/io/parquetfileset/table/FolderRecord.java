@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  * What a folder's writers have agreed on. A stored format: see docs/stored-formats.md.
  *
  * @param keys those of its {@code key=value} folders, outermost first; null where they were not recorded
+ * @param levels how many folders lie between it and a file
  * @param zone the zone of the date parts in its paths; null where none depends on one
  * @param zoneFromStart whether the folder had no files when the zone was recorded
  */
@@ -30,9 +31,10 @@ public record FolderRecord(
         int version,
         JsonNode columns,
         @Nullable List<String> keys,
+        int levels,
         @Nullable String zone,
         boolean zoneFromStart) {
-    private static final String FOLDER = "_fileset/schema";
+    private static final String FOLDER = Bookkeeping.SCHEMA;
     private static final int VERSION = 1;
 
     /** A folder's record, with the number of its file. */
@@ -41,8 +43,9 @@ public record FolderRecord(
     /** A record in a folder above, and the keys of the folders that lead down from there. */
     public record Inherited(Storage folder, FolderRecord record, List<String> keysBetween) {}
 
-    public FolderRecord(StructType schema, List<String> keys, @Nullable String zone, boolean zoneFromStart) {
-        this(VERSION, SchemaJson.write(schema), keys, zone, zoneFromStart);
+    public FolderRecord(
+            StructType schema, List<String> keys, int levels, @Nullable String zone, boolean zoneFromStart) {
+        this(VERSION, SchemaJson.write(schema), keys, levels, zone, zoneFromStart);
     }
 
     public StructType schema() {
@@ -97,7 +100,7 @@ public record FolderRecord(
 
     /** Stores this under that number. False if another writer has taken the number for another record. */
     public boolean publish(Storage storage, int number) throws IOException {
-        String draft = "_fileset/staging/" + UUID.randomUUID() + ".schema";
+        String draft = Bookkeeping.STAGING + "/" + UUID.randomUUID() + ".schema";
         storage.writeText(draft, Json.write(this));
         storage.force(List.of(draft));
         boolean first = storage.moveIfAbsent(draft, String.format(Locale.ROOT, "%s/%08d.json", FOLDER, number));

@@ -1,5 +1,7 @@
 package io.parquetfileset.table;
 
+import static java.util.Objects.requireNonNull;
+
 import io.parquetfileset.parquet.FooterReader;
 import io.parquetfileset.parquet.ReadOptions;
 import io.parquetfileset.pattern.PathFacts;
@@ -184,10 +186,12 @@ public final class FolderSchema implements TargetSchema {
 
     @Override
     public boolean extend(StructType schema, boolean dependsOnZone) throws IOException {
+        int levels =
+                Math.max(template.levels(), recorded ? requireNonNull(binding).levels() : 0);
         FolderRecord record = binding != null && binding.zone() != null
-                ? new FolderRecord(schema, template.keys(), binding.zone(), binding.zoneFromStart())
+                ? new FolderRecord(schema, template.keys(), levels, binding.zone(), binding.zoneFromStart())
                 : new FolderRecord(
-                        schema, template.keys(), dependsOnZone ? zone.getId() : null, dependsOnZone && empty);
+                        schema, template.keys(), levels, dependsOnZone ? zone.getId() : null, dependsOnZone && empty);
         if (recorded && record.equals(binding)) {
             return true;
         }

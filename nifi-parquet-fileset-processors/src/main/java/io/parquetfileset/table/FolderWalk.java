@@ -59,15 +59,24 @@ final class FolderWalk {
     private final boolean oneIsEnough;
     private final long newest;
     private final Links links = new Links();
+    private final HistoryView history;
+    private final Set<String> withHistory = ConcurrentHashMap.newKeySet();
     private final List<DataFile> files = Collections.synchronizedList(new ArrayList<>());
     private final List<DataFile> deferred = Collections.synchronizedList(new ArrayList<>());
     private final Map<String, ColumnType> pathTypes = new ConcurrentHashMap<>();
+    private volatile @Nullable FileSetException absent;
     private volatile @Nullable String unmatched;
     private volatile @Nullable Folder passedOver;
     private volatile boolean anyMatched;
     private volatile boolean anyComplete;
 
-    private FolderWalk(FolderIndex selection, PathPruner pruner, boolean oneIsEnough, StopSignal stop) {
+    private FolderWalk(
+            FolderIndex selection,
+            PathPruner pruner,
+            boolean oneIsEnough,
+            @Nullable Snapshot snapshot,
+            StopSignal stop) {
+        history = new HistoryView(snapshot, selection, pruner);
         this.selection = selection;
         this.pruner = pruner;
         this.oneIsEnough = oneIsEnough;
@@ -77,13 +86,19 @@ final class FolderWalk {
                 : System.currentTimeMillis() - selection.minimumAge().toMillis();
     }
 
-    static Listing all(FolderIndex selection, PathPruner pruner, int threads, StopSignal stop) throws IOException {
-        return new FolderWalk(selection, pruner, false, stop).breadthFirst(threads);
+    static Listing all(FolderIndex selection, PathPruner pruner, FileQuery query) throws IOException {
+        return new FolderWalk(
+                        selection,
+                        pruner,
+                        false,
+                        query.snapshot(),
+                        query.resources().stop())
+                .breadthFirst(query.resources().threads());
     }
 
     /** One file, whether it is ready or not. */
     static @Nullable DataFile first(FolderIndex selection, PathPruner pruner, StopSignal stop) throws IOException {
-        FolderWalk walk = new FolderWalk(selection.readyOrNot(), pruner, true, stop);
+        FolderWalk walk = new FolderWalk(selection.readyOrNot(), pruner, true, null, stop);
         for (int root = 0; root < selection.roots().size() && walk.files.isEmpty(); root++) {
             List<Folder> top = new ArrayList<>();
             walk.start(selection.roots().get(root), top);
@@ -105,11 +120,18 @@ final class FolderWalk {
     private Listing breadthFirst(int threads) throws IOException {
         List<Folder> level = Collections.synchronizedList(new ArrayList<>());
         int parallelism = selection.directory().parallelism(threads);
+        for (Storage root : selection.schema() == null ? List.<Storage>of() : selection.separateRoots()) {
+            note(root, "", false, false);
+        }
         Workers.forEach(selection.roots(), parallelism, root -> start(root, level));
         for (int depth = 0; !level.isEmpty(); depth++) {
             List<Folder> current = admitted(level, depth);
             level.clear();
             Workers.forEach(current, parallelism, folder -> visit(folder, level));
+        }
+        undoUnfinished();
+        if (absent instanceof FileSetException fault && files.isEmpty() && deferred.isEmpty()) {
+            throw fault;
         }
         if (!anyMatched && unmatched == null && passedOver instanceof Folder folder) {
             DataFile example = FolderIndex.of(folder.storage())
@@ -117,7 +139,45 @@ final class FolderWalk {
                     .anyFile(stop);
             unmatched = example == null ? null : example.entry().path();
         }
-        return new Listing(links.eachOnce(files), pathTypes, deferred, emptiness());
+        return new Listing(links.eachOnce(files), pathTypes, deferred, emptiness(), history);
+    }
+
+    /** Notes the histories of a folder or file before it is listed. Returns whether any has a commit. */
+    private boolean note(Storage storage, String path, boolean file, boolean linked) throws IOException {
+        return !oneIsEnough
+                && history.note(
+                        file ? HistoryPlace.aroundFile(storage, path) : HistoryPlace.around(storage.resolved(path)),
+                        storage.describe(path),
+                        linked);
+    }
+
+    private void undoUnfinished() throws IOException {
+        HistoryView.Undone undone = history.undo(List.of(files, deferred));
+        List<DataFile> undecided = new ArrayList<>(undone.restored());
+        if (!undone.markers().isEmpty()) {
+            undecided.addAll(deferred);
+            deferred.clear();
+        }
+        Map<String, Boolean> markers = new HashMap<>();
+        undone.markers().forEach(marker -> markers.put(marker, true));
+        for (DataFile file : undecided) {
+            anyMatched = true;
+            Listing.infer(file.facts(), pathTypes);
+            add(file, isComplete((Storage) file.source(), file.entry().path(), markers));
+        }
+    }
+
+    /** Whether the Completion Marker is beside or above a file. {@code markers} has what is known, by location. */
+    private boolean isComplete(Storage storage, String file, Map<String, Boolean> markers) throws IOException {
+        boolean complete = selection.completionMarker() == null || file.isEmpty();
+        for (String above = file; !complete && !above.isEmpty(); above = Entry.parentOf(above)) {
+            String marker = Entry.join(Entry.parentOf(above), requireNonNull(selection.completionMarker()));
+            complete = markers.get(storage.describe(marker)) instanceof Boolean known
+                    ? known
+                    : storage.stat(marker) != null;
+            markers.put(storage.describe(marker), complete);
+        }
+        return complete;
     }
 
     /** The folders of a level that are to be listed. Of several links to one folder, always the same one counts. */
@@ -175,13 +235,16 @@ final class FolderWalk {
         Storage storage = root.storage();
         String path = requireNonNullElse(selection.file(), "");
         Entry entry = storage.stat(path);
+        if (selection.schema() == null) {
+            note(storage, path, entry == null || !entry.folder(), false);
+        }
         if (entry == null) {
             // A catalog's partition has no folder on an object store until it has a file.
-            if (selection.schema() != null) {
-                return;
+            if (selection.schema() == null) {
+                absent = new FileSetException("[%s] does not exist. Check %s."
+                        .formatted(storage.describe(path), path.isEmpty() ? "Directory" : "Directory and File"));
             }
-            throw new FileSetException("[%s] does not exist. Check %s."
-                    .formatted(storage.describe(path), path.isEmpty() ? "Directory" : "Directory and File"));
+            return;
         }
         if (entry.folder() && !path.isEmpty()) {
             throw new FileSetException("File [%s] is a folder. Name it in File Filter instead.".formatted(path));
@@ -202,12 +265,7 @@ final class FolderWalk {
         anyMatched = true;
         PathFacts facts = PathPattern.factsOf(path, root.facts());
         Listing.infer(facts, pathTypes);
-        boolean complete = selection.completionMarker() == null || path.isEmpty();
-        for (String above = path; !complete && !above.isEmpty(); above = Entry.parentOf(above)) {
-            complete = storage.stat(Entry.join(Entry.parentOf(above), requireNonNull(selection.completionMarker())))
-                    != null;
-        }
-        add(new DataFile(storage, entry, facts), complete);
+        add(new DataFile(storage, entry, facts), isComplete(storage, path, new HashMap<>()));
     }
 
     private void visit(Folder folder, List<Folder> next) throws IOException {
@@ -222,6 +280,19 @@ final class FolderWalk {
             return;
         }
         TableFormats.requirePlain(storage, folder.path(), signs);
+        // A history that is only found now may have changed this folder while it was listed.
+        boolean nested = signs.contains(Bookkeeping.FOLDER)
+                && !folder.path().isEmpty()
+                && !oneIsEnough
+                && withHistory.add(storage.describe(folder.path()));
+        if (nested
+                && history.note(
+                        List.of(new HistoryPlace(new History(storage.resolved(folder.path())), "")),
+                        storage.describe(folder.path()),
+                        folder.real() != null)) {
+            visit(new Folder(storage, folder.path(), folder.position(), folder.complete(), null, folder.real()), next);
+            return;
+        }
         boolean complete = folder.complete() || signs.contains(selection.completionMarker());
         List<String> folders = entries.stream()
                 .filter(entry -> entry.folder() && inner.containsKey(entry.name()))
@@ -232,6 +303,9 @@ final class FolderWalk {
                 : storage.listRecursively(folders);
         for (Entry entry : entries) {
             if (entry.folder() && inner.get(entry.name()) instanceof PathPattern.Position position) {
+                if (entry.linked()) {
+                    note(storage, entry.path(), false, true);
+                }
                 next.add(new Folder(
                         storage, entry.path(), position, complete, listed, Links.real(storage, entry, folder.real())));
             } else if (entry.folder()) {
@@ -250,7 +324,7 @@ final class FolderWalk {
 
     /** Decides by the name alone, which spares a local disk a call for each pruned folder. */
     private boolean wanted(Folder folder, String name, Map<String, PathPattern.Position> inner, Set<String> signs) {
-        if (name.equals(selection.completionMarker()) || TableFormats.isSign(name)) {
+        if (name.equals(selection.completionMarker()) || name.equals(Bookkeeping.FOLDER) || TableFormats.isSign(name)) {
             signs.add(name);
         }
         if (FileNames.hidden(name) || name.equals(selection.completionMarker())) {

@@ -7,7 +7,7 @@ import java.util.BitSet;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** What a run keeps of a file's footer, or why it has none. */
+/** What a run keeps of a file's footer, or why it has none; {@code gone} if that is since it is nowhere. */
 public record Inspected(
         DataFile file,
         StructType schema,
@@ -16,6 +16,7 @@ public record Inspected(
         List<Footer.Group> groups,
         long bytesRead,
         @Nullable String error,
+        boolean gone,
         @Nullable SoftReference<Footer> footer) {
     public long rows() {
         return groups.isEmpty()

@@ -62,6 +62,7 @@ public final class Inspector {
     Inspected inspect(DataFile file) throws StoreUnavailableException {
         LongAdder bytes = new LongAdder();
         String error = null;
+        boolean gone = false;
         if (file.entry().size() > 0) {
             try (ParquetInput input = open(file, bytes)) {
                 Footer footer = footers.read(input);
@@ -77,15 +78,17 @@ public final class Inspector {
                         List.copyOf(footer.groups()),
                         bytes.sum(),
                         null,
+                        false,
                         room.addAndGet(-footer.weight()) > 0 ? new SoftReference<>(footer) : null);
             } catch (StoreUnavailableException e) {
                 throw e;
             } catch (IOException | RuntimeException | OutOfMemoryError e) {
                 error = file.explain(e);
+                gone = e instanceof FileGoneException;
             }
         }
         return new Inspected(
-                file, StructType.EMPTY, new BitSet(), StructType.EMPTY, List.of(), bytes.sum(), error, null);
+                file, StructType.EMPTY, new BitSet(), StructType.EMPTY, List.of(), bytes.sum(), error, gone, null);
     }
 
     /** The footer as it was kept, or read again. */

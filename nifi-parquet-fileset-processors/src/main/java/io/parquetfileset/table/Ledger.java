@@ -1,14 +1,14 @@
 package io.parquetfileset.table;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
 
+import io.parquetfileset.schema.FileSetException;
 import io.parquetfileset.storage.Entry;
 import io.parquetfileset.storage.Storage;
-import io.parquetfileset.tasks.Workers;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.time.Duration;
-import java.time.Instant;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -17,172 +17,245 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Collectors;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One writer's view of the commits to one folder: which inputs are already in it. Thread-safe. */
+/** One writer's view of the appends to one folder: which inputs are already in it. Appends wait for nobody. Thread-safe. */
 public final class Ledger {
-    /** Outlasts the time for which NiFi may hold a committed session in memory alone. */
-    private static final Duration KEEP_DONE = Duration.ofMinutes(10);
     /** A manifest that has been pending this long has lost its writer, and anyone finishes it. */
     private static final Duration ABANDONED = Duration.ofMinutes(10);
 
-    private static final Duration KEEP_STAGED = Duration.ofDays(3);
     private static final Duration KEEP_UNCLAIMED = Duration.ofDays(30);
-    private static final Duration SWEEP_INTERVAL = Duration.ofMinutes(1);
 
-    /** An input's rows, and the folders that its commit put files in. */
-    public record Receipt(long rows, Set<String> folders) {}
+    /** What is known of an input that has been appended before. */
+    public sealed interface Earlier {}
+
+    public record Appended(long rows, List<FileChange> changes) implements Earlier {}
+
+    /** Its commit cannot be finished yet. */
+    public record Unfinished(String reason) implements Earlier {}
+
+    /** Its commit has lost some of its files, so it can be neither confirmed nor written again. */
+    public record PartlyLost(String reason) implements Earlier {}
+
+    private static final class Pending {
+        final Manifest manifest;
+
+        /** The inputs whose success is not yet known to be recorded. */
+        final Set<String> waiting;
+
+        final boolean own;
+        boolean finished;
+
+        Pending(Manifest manifest, boolean own) {
+            this.manifest = manifest;
+            this.own = own;
+            waiting = new HashSet<>(manifest.inputs().keySet());
+        }
+    }
 
     private final Storage storage;
     private final InstantSource clock;
-    /** For each pending manifest, the inputs whose success is not yet known to be recorded. */
-    private final Map<String, Map<String, Receipt>> pending = new HashMap<>();
-
-    private final Set<String> finished = new HashSet<>();
-    private final Set<String> own = new HashSet<>();
-    private final Map<String, Receipt> done = new HashMap<>();
-    private @Nullable Instant swept;
+    private final Receipts receipts;
+    private final Map<String, Pending> pending = new HashMap<>();
+    private boolean started;
     private volatile boolean foldersForced;
 
-    public Ledger(Storage storage, InstantSource clock) {
+    Ledger(Storage storage, InstantSource clock) {
         this.storage = storage;
         this.clock = clock;
-    }
-
-    public Commit begin() {
-        return new Commit(this, storage);
+        receipts = new Receipts(storage, clock);
     }
 
     /**
-     * Finishes the commits that hold any of these inputs, and returns the receipts of those inputs. With {@code everything},
-     * finishes all others too, as must be done before judging what the folder holds.
+     * Finishes the appends that hold any of these inputs, and says what is known of them. An input that is not in the
+     * result is to be written.
+     *
+     * @param keys for each input, whether it has had success here before, and so is not merely retried
      */
-    public synchronized Map<String, Receipt> recover(Collection<String> keys, boolean everything, int threads)
-            throws IOException {
-        try {
-            return look(keys, everything, threads);
-        } catch (IOException e) {
-            boolean mayBeWritten =
-                    pending.values().stream().anyMatch(inputs -> keys.stream().anyMatch(inputs::containsKey));
-            throw mayBeWritten && !(e instanceof UnfinishedCommitException)
-                    ? new UnfinishedCommitException(storage, e)
-                    : e;
-        }
-    }
-
-    private Map<String, Receipt> look(Collection<String> keys, boolean everything, int threads) throws IOException {
-        boolean first = swept == null;
-        Map<String, Receipt> found = new HashMap<>();
-        List<Entry> files = storage.listIfPresent(Manifest.PENDING);
-        for (Entry file : files) {
-            Manifest manifest = pending.containsKey(file.path()) ? null : Manifest.read(storage, file);
-            if (manifest != null) {
-                pending.put(file.path(), manifest.receipts());
-            }
-            Map<String, Receipt> inputs = pending.getOrDefault(file.path(), Map.of());
-            List<String> retried = keys.stream().filter(inputs::containsKey).toList();
-            if (!finished.contains(file.path())
-                    && (everything || first || !retried.isEmpty() || olderThan(file.modified(), ABANDONED))) {
-                finish(file, threads);
-            }
-            retried.forEach(key -> found.put(key, inputs.get(key)));
-            if (finished.contains(file.path())
-                    && olderThan(file.modified(), inputs.isEmpty() ? ABANDONED : KEEP_UNCLAIMED)) {
-                retire(file.path());
+    public synchronized Map<String, Earlier> recover(Map<String, Boolean> keys, int threads) throws IOException {
+        Map<String, Earlier> found = new HashMap<>();
+        List<Manifest> holding = new ArrayList<>();
+        for (Entry file : listPending()) {
+            Pending known = requireNonNull(pending.get(file.path()));
+            List<String> retried = keys.keySet().stream()
+                    .filter(known.manifest.inputs()::containsKey)
+                    .toList();
+            try {
+                if (!retried.isEmpty()) {
+                    finish(file.path(), known, threads);
+                    holding.add(known.manifest);
+                }
+            } catch (UnfinishedCommitException e) {
+                retried.forEach(key -> found.put(key, new Unfinished(FileSetException.explain(e))));
             }
         }
-        if (first) {
-            for (Entry file : storage.listIfPresent(Manifest.DONE)) {
-                if (Manifest.read(storage, file) instanceof Manifest manifest) {
-                    done.putAll(manifest.receipts());
+        if (!started || keys.containsValue(true)) {
+            receipts.refresh();
+            started = true;
+        }
+        holding.addAll(receipts.holding(keys.keySet()));
+        for (Manifest manifest : holding) {
+            Whereabouts files = Whereabouts.of(storage, manifest.moves(), threads);
+            if (files.missing().isEmpty() && !files.present().isEmpty()) {
+                manifest.mark(storage, threads);
+            }
+            for (String key : manifest.inputs().keySet()) {
+                if (keys.get(key) instanceof Boolean sentAgain
+                        && !(found.get(key) instanceof Unfinished || found.get(key) instanceof Appended)
+                        && judge(manifest, key, files, sentAgain) instanceof Earlier earlier) {
+                    found.put(key, earlier);
                 }
             }
-        }
-        keys.stream().filter(done::containsKey).forEach(key -> found.put(key, done.get(key)));
-        if (swept == null || olderThan(swept.toEpochMilli(), SWEEP_INTERVAL)) {
-            sweep(files);
         }
         return found;
     }
 
-    private void finish(Entry file, int threads) throws IOException {
+    private @Nullable Earlier judge(Manifest manifest, String key, Whereabouts files, boolean sentAgain) {
+        // A retry must not bring back rows that a load has replaced since.
+        boolean gone = files.present().isEmpty()
+                && !manifest.moves().isEmpty()
+                && (sentAgain || !files.missing().isEmpty());
+        if (gone) {
+            return null;
+        }
+        return files.missing().isEmpty()
+                ? new Appended(requireNonNull(manifest.inputs().get(key)), changes(manifest, files.present()))
+                : new PartlyLost(
+                        "Its commit to [%s] has lost %d of its %d files, such as [%s]. To write it again, first delete the others, such as [%s]."
+                                .formatted(
+                                        storage.describe(""),
+                                        files.missing().size(),
+                                        manifest.moves().size(),
+                                        files.missing().getFirst().unique(),
+                                        files.present().values().iterator().next()));
+    }
+
+    private static List<FileChange> changes(Manifest manifest, Map<NewFile, String> names) {
+        return manifest.moves().stream()
+                .map(file -> new FileChange(true, names.getOrDefault(file, file.unique()), file.rows(), file.size()))
+                .toList();
+    }
+
+    private List<Entry> listPending() throws IOException {
+        List<Entry> files = new ArrayList<>();
+        for (Entry file : storage.listIfPresent(Bookkeeping.PENDING)) {
+            if (!pending.containsKey(file.path()) && Manifest.read(storage, file) instanceof Manifest manifest) {
+                pending.put(file.path(), new Pending(manifest, false));
+            }
+            if (pending.containsKey(file.path())) {
+                files.add(file);
+            }
+        }
+        return files;
+    }
+
+    private void finish(String path, Pending known, int threads) throws UnfinishedCommitException {
         try {
-            if (Manifest.read(storage, file) instanceof Manifest manifest) {
-                storage.force(List.of(Manifest.PENDING));
-                manifest.apply(storage, true, threads);
+            if (!known.finished) {
+                known.manifest.finish(storage, threads);
             }
-            finished.add(file.path());
-        } catch (NoSuchFileException e) {
-            if (storage.stat(file.path()) != null) {
-                throw new UnfinishedCommitException(storage, e);
-            }
+            known.finished = true;
         } catch (IOException e) {
-            throw new UnfinishedCommitException(storage, e);
+            throw known.manifest.unfinished(storage, path, e);
+        }
+    }
+
+    /**
+     * Finishes every append, as must be done before a file that one of them published is replaced. Returns the folders
+     * of those that cannot be finished, each with the reason.
+     */
+    synchronized Map<String, String> finishAll(int threads) throws IOException {
+        Map<String, String> heldUp = new HashMap<>();
+        for (Entry file : listPending()) {
+            Pending known = requireNonNull(pending.get(file.path()));
+            try {
+                finish(file.path(), known, threads);
+            } catch (UnfinishedCommitException e) {
+                known.manifest.folders().forEach(folder -> heldUp.put(folder, FileSetException.explain(e)));
+            }
+        }
+        return heldUp;
+    }
+
+    /** Takes the manifest past the commit point, and publishes its files. */
+    List<FileChange> commit(String id, String draft, Manifest manifest, int threads) throws UnfinishedCommitException {
+        String path = Bookkeeping.PENDING + "/" + id + ".json";
+        Pending own = new Pending(manifest, true);
+        synchronized (this) {
+            pending.put(path, own);
+        }
+        try {
+            storage.move(draft, path);
+            storage.force(foldersForced ? List.of(Bookkeeping.PENDING) : Bookkeeping.foldersAbove(Stream.of(path)));
+            foldersForced = true;
+            Map<NewFile, String> names = manifest.apply(storage, threads);
+            if (names.size() < manifest.moves().size()) {
+                // Another writer has lent a hand, or someone has removed them.
+                Whereabouts files = Whereabouts.of(storage, manifest.moves(), threads);
+                if (!files.missing().isEmpty()) {
+                    throw new NoSuchFileException(
+                            storage.describe(files.missing().getFirst().staged()), null, "It was removed");
+                }
+                Bookkeeping.forcePresent(storage, Bookkeeping.foldersAbove(files.present().values().stream()));
+                manifest.mark(storage, threads);
+                names = files.present();
+            }
+            synchronized (this) {
+                own.finished = true;
+            }
+            return changes(manifest, names);
+        } catch (IOException | RuntimeException e) {
+            throw manifest.unfinished(storage, path, e);
         }
     }
 
     /** Call once the success of these inputs is recorded, so that they will not be retried. */
     public synchronized void acknowledge(Collection<String> keys) {
-        keys.forEach(done::remove);
-        for (String path : List.copyOf(pending.keySet())) {
-            Map<String, Receipt> inputs = requireNonNull(pending.get(path));
-            if (inputs.keySet().removeAll(Set.copyOf(keys)) && inputs.isEmpty()) {
-                retire(path);
+        for (Map.Entry<String, Pending> each : List.copyOf(pending.entrySet())) {
+            Pending known = each.getValue();
+            if (known.waiting.removeAll(Set.copyOf(keys)) && known.waiting.isEmpty()) {
+                retire(each.getKey(), known);
             }
         }
     }
 
-    synchronized void remember(String path, Map<String, Receipt> inputs) {
-        pending.put(path, new HashMap<>(inputs));
-        own.add(path);
-    }
-
-    /** Makes a manifest's name durable, and the first time the folders above it too. */
-    void forceFolders(String manifest) throws IOException {
-        storage.force(foldersForced ? List.of(Manifest.PENDING) : Manifest.folders(Stream.of(manifest)));
-        foldersForced = true;
-    }
-
-    synchronized void retire(String path) {
+    private void retire(String path, Pending known) {
         try {
-            storage.move(path, Manifest.DONE + "/" + clock.millis() + "-" + Entry.nameOf(path));
+            if (known.finished) {
+                receipts.add(path, known.manifest);
+            }
         } catch (IOException ignored) {
             // It has nothing left to do, and is retired once it is old.
         }
         pending.remove(path);
-        finished.remove(path);
-        own.remove(path);
     }
 
-    private void sweep(List<Entry> manifests) {
-        swept = clock.instant();
-        Set<String> listed = manifests.stream().map(Entry::path).collect(Collectors.toSet());
-        try {
-            // A manifest that is only about to be published is remembered, though not yet listed.
-            pending.keySet().removeIf(path -> !listed.contains(path) && !own.contains(path));
-            finished.retainAll(listed);
-            List<String> expired = new ArrayList<>();
-            for (Entry file : storage.listIfPresent(Manifest.DONE)) {
-                if (file.name().matches("\\d{1,18}-.*")
-                        && olderThan(Long.parseLong(file.name().split("-", 2)[0]), KEEP_DONE)) {
-                    expired.add(file.path());
+    /**
+     * Finishes the appends that have lost their writer, or with {@code all} every one, and forgets what is old. Returns
+     * the identifiers of the commits that are still pending.
+     */
+    synchronized Set<String> tidy(boolean all, Consumer<String> warnings) throws IOException {
+        List<Entry> files = listPending();
+        for (Entry file : files) {
+            Pending known = requireNonNull(pending.get(file.path()));
+            long age = clock.millis() - file.modified();
+            try {
+                if (all || age > ABANDONED.toMillis()) {
+                    finish(file.path(), known, 1);
                 }
+            } catch (UnfinishedCommitException e) {
+                warnings.accept(FileSetException.explain(e));
             }
-            for (Entry file : storage.listIfPresent(Manifest.STAGING)) {
-                if (olderThan(file.modified(), KEEP_STAGED)
-                        && !listed.contains(Manifest.PENDING + "/" + file.name().split("[-.]", 2)[0] + ".json")) {
-                    expired.add(file.path());
-                }
+            if (known.finished && age > (known.manifest.inputs().isEmpty() ? ABANDONED : KEEP_UNCLAIMED).toMillis()) {
+                retire(file.path(), known);
             }
-            Workers.forEach(expired, storage.parallelism(1), storage::delete);
-        } catch (IOException ignored) {
-            // Tidying is no reason to fail a write, and the next sweep tries again.
         }
-    }
-
-    private boolean olderThan(long millis, Duration age) {
-        return clock.millis() - millis > age.toMillis();
+        // A manifest that is only about to be published is remembered, though not yet listed.
+        Set<String> listed = files.stream().map(Entry::path).collect(toSet());
+        pending.entrySet().removeIf(each -> !listed.contains(each.getKey()) && !each.getValue().own);
+        receipts.sweep();
+        return files.stream().map(file -> file.name().replace(".json", "")).collect(toSet());
     }
 }

@@ -45,7 +45,7 @@ final class Lister {
                         types);
         PathPruner byPath = filter.pruner(types::get, zone);
         PathPruner lenient = byPath.forFilesWith(column -> null, null);
-        Listing listing = FolderWalk.all(selection, lenient, query.resources().threads(), stop);
+        Listing listing = FolderWalk.all(selection, lenient, query);
         if (filter.keepsAll()) {
             return listing;
         }

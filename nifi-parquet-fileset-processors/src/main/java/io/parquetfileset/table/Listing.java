@@ -15,16 +15,21 @@ import org.jspecify.annotations.Nullable;
  * @param pathTypes the types inferred for path columns, from pruned folders too, so that a filter does not change them
  * @param deferred files that are left for a later run
  * @param emptiness why there are no files, if there are none
+ * @param history the replacing commits that it includes; null for files that were not found by listing
  */
 public record Listing(
-        List<DataFile> files, Map<String, ColumnType> pathTypes, List<DataFile> deferred, Emptiness emptiness) {
+        List<DataFile> files,
+        Map<String, ColumnType> pathTypes,
+        List<DataFile> deferred,
+        Emptiness emptiness,
+        @Nullable HistoryView history) {
     /** {@code suspicious} where a setting is probably mistaken. */
     public record Emptiness(boolean suspicious, String reason) {}
 
     public static Listing of(List<DataFile> files) {
         Map<String, ColumnType> types = new HashMap<>();
         files.forEach(file -> infer(file.facts(), types));
-        return new Listing(files, types, List.of(), new Emptiness(false, "There are no files."));
+        return new Listing(files, types, List.of(), new Emptiness(false, "There are no files."), null);
     }
 
     static void infer(PathFacts facts, Map<String, ColumnType> types) {
@@ -43,7 +48,13 @@ public record Listing(
                 files.stream().filter(wanted).toList(),
                 pathTypes,
                 deferred,
-                files.isEmpty() ? emptiness : new Emptiness(false, emptiness.reason()));
+                files.isEmpty() ? emptiness : new Emptiness(false, emptiness.reason()),
+                history);
+    }
+
+    /** Just these files, with what was learnt from all. */
+    public Listing with(List<DataFile> some) {
+        return new Listing(some, pathTypes, List.of(), emptiness, history);
     }
 
     /** Advice, where a setting leaves none of the files that are there. */
@@ -51,8 +62,7 @@ public record Listing(
         return files.isEmpty() && emptiness.suspicious() ? emptiness.reason() : null;
     }
 
-    /** Just these files, with what was learnt from all. */
-    public Listing with(List<DataFile> some) {
-        return new Listing(some, pathTypes, List.of(), emptiness);
+    public Snapshot snapshot() {
+        return history == null ? Snapshot.START : history.snapshot();
     }
 }

@@ -1,153 +1,127 @@
 package io.parquetfileset.table;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toSet;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
 import io.parquetfileset.storage.Entry;
-import io.parquetfileset.storage.RangeReader;
 import io.parquetfileset.storage.Storage;
 import io.parquetfileset.tasks.Workers;
 import java.io.IOException;
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Collectors;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Everything that one commit does. Once it is published, the commit will happen, whoever finishes it.
+ * One append. Once it is in {@code pending}, it will happen, whoever finishes it. A stored format: see
+ * docs/stored-formats.md.
  *
  * @param inputs the rows of each input, by a key that stays the same when that input is retried
+ * @param deletes only in version 1, which also overwrote and compacted by manifest
+ * @param marker a file to put in each folder afterwards
  */
-record Manifest(int version, Map<String, Long> inputs, List<Move> moves, List<Entry> deletes) {
-    static final int VERSION = 1;
-    static final String STAGING = "_fileset/staging";
-    static final String PENDING = "_fileset/pending";
-    static final String DONE = "_fileset/done";
-    private static final ObjectMapper JSON = new ObjectMapper();
-
-    /** {@code wanted} is a name that others may want too; {@code unique} is used if it is taken, or null. */
-    record Move(String staged, @Nullable String wanted, String unique) {}
+@JsonInclude(JsonInclude.Include.NON_NULL)
+record Manifest(
+        int version,
+        Map<String, Long> inputs,
+        List<NewFile> moves,
+        @Nullable List<Entry> deletes,
+        @Nullable String marker) {
+    static final int VERSION = 2;
 
     /** Null if the file is gone. */
     static @Nullable Manifest read(Storage storage, Entry file) throws IOException {
-        String text = storage.readText(file);
-        if (text == null) {
-            return null;
-        }
-        JsonNode tree = JSON.readTree(text);
-        if (tree.path("version").asInt() != VERSION) {
-            throw new IOException("The manifest [%s] has a format that this release does not know. Upgrade the NAR"
-                    .formatted(storage.describe(file.path())));
-        }
-        Manifest manifest = JSON.treeToValue(tree, Manifest.class);
-        // The folder's other writers must not be able to send this one outside it.
-        if (Stream.concat(
-                        manifest.deletes().stream().map(Entry::path),
-                        manifest.moves().stream()
-                                .flatMap(move -> Stream.of(move.staged(), move.wanted(), move.unique())))
-                .anyMatch(path -> path != null && path.matches("(?s)(.*[/\\\\])?\\.\\.([/\\\\].*)?|/.*"))) {
-            throw new IOException(
-                    "The manifest [%s] names a path outside its folder".formatted(storage.describe(file.path())));
-        }
+        return storage.readText(file) instanceof String text ? parse(text, storage.describe(file.path())) : null;
+    }
+
+    static Manifest parse(String json, String location) {
+        String what = "The manifest [" + location + "]";
+        Manifest manifest = Bookkeeping.parse(json, Manifest.class, VERSION, what);
+        Bookkeeping.requireInside(
+                Stream.of(
+                                manifest.replaced().stream().map(Entry::path),
+                                manifest.moves.stream().flatMap(NewFile::paths),
+                                Stream.of(manifest.marker))
+                        .flatMap(paths -> paths),
+                what);
         return manifest;
     }
 
-    Map<String, Ledger.Receipt> receipts() {
-        Set<String> folders =
-                moves.stream().map(move -> Entry.parentOf(move.unique())).collect(Collectors.toUnmodifiableSet());
-        Map<String, Ledger.Receipt> receipts = new HashMap<>();
-        inputs.forEach((key, rows) -> receipts.put(key, new Ledger.Receipt(rows, folders)));
-        return receipts;
+    private List<Entry> replaced() {
+        return requireNonNullElse(deletes, List.of());
     }
 
-    String toJson() throws IOException {
-        return JSON.writeValueAsString(this);
+    Set<String> folders() {
+        return moves.stream().map(NewFile::folder).collect(toSet());
     }
 
-    /** Does what is still undone. Safe to repeat, and to run beside another writer that does the same. */
-    void apply(Storage storage, boolean again, int threads) throws IOException {
-        Set<String> staged =
-                again ? storage.listIfPresent(STAGING).stream().map(Entry::path).collect(Collectors.toSet()) : null;
-        Workers.forEach(moves, storage.parallelism(moves.size() < 16 ? 1 : threads), move -> {
-            if (staged == null || staged.contains(move.staged())) {
-                publish(storage, move, again);
-            }
-        });
-        // The new files must last before the old ones go.
-        force(storage, folders(moves.stream().map(Move::unique)), again);
-        Workers.forEach(deletes, storage.parallelism(threads), file -> {
-            if (file.equals(storage.stat(file.path()))) {
-                storage.delete(file.path());
-            }
-        });
-        force(storage, deletes.stream().map(file -> Entry.parentOf(file.path())).collect(Collectors.toSet()), again);
-    }
-
-    /** By the time that a commit is finished again, someone may have removed a folder of it. */
-    private static void force(Storage storage, Set<String> folders, boolean again) throws IOException {
-        List<String> present = new ArrayList<>();
-        for (String folder : folders) {
-            if (!again || storage.remote() || storage.stat(folder) != null) {
-                present.add(folder);
-            }
+    /** Publishes every file for the first time. Returns the names that it gave, which lacks those that were not staged. */
+    Map<NewFile, String> apply(Storage storage, int threads) throws IOException {
+        Map<NewFile, String> names = publish(storage, moves, false, threads);
+        storage.force(Bookkeeping.foldersAbove(names.values().stream()));
+        if (names.size() == moves.size()) {
+            mark(storage, threads);
         }
-        storage.force(present);
+        return names;
     }
 
-    private static void publish(Storage storage, Move move, boolean again) throws IOException {
-        try {
-            // Where a move is a copy and a delete, a crash can leave both names.
-            if (again && storage.stat(move.unique()) != null) {
-                storage.delete(move.staged());
-            } else if (move.wanted() == null) {
-                storage.move(move.staged(), move.unique());
-            } else if (!storage.moveIfAbsent(move.staged(), move.wanted())) {
-                if (sameFile(storage, move.staged(), move.wanted())) {
-                    storage.delete(move.staged());
-                } else {
-                    storage.move(move.staged(), move.unique());
+    /** Does what is still undone, but for the marker. Safe to repeat, and to run beside another writer that does the same. */
+    void finish(Storage storage, int threads) throws IOException {
+        Set<String> staged = Set.copyOf(storage.names(Bookkeeping.STAGING));
+        storage.force(List.of(Bookkeeping.PENDING));
+        publish(
+                storage,
+                moves.stream()
+                        .filter(file -> staged.contains(Entry.nameOf(file.staged())))
+                        .toList(),
+                true,
+                threads);
+        Bookkeeping.forcePresent(
+                storage, Bookkeeping.foldersAbove(moves.stream().map(NewFile::unique)));
+        // The new files must be there, and last, before the old ones go.
+        if (!replaced().isEmpty()
+                && Whereabouts.of(storage, moves, threads).missing().isEmpty()) {
+            Workers.forEach(replaced(), storage.parallelism(threads), file -> {
+                if (file.equals(storage.stat(file.path()))) {
+                    storage.delete(file.path());
                 }
-            }
-        } catch (IOException e) {
-            // Staged files go only by being published, so another writer has done this one.
-            if (storage.stat(move.staged()) != null) {
-                throw e;
-            }
+            });
+            Bookkeeping.forcePresent(
+                    storage, Bookkeeping.foldersAbove(replaced().stream().map(Entry::path)));
         }
     }
 
-    /** Files carry their commit's identifier near their end, and no commit wants one name for two files. */
-    private static boolean sameFile(Storage storage, String staged, String published) throws IOException {
-        Entry ours = storage.stat(staged);
-        Entry theirs = storage.stat(published);
-        return ours == null
-                || (theirs != null
-                        && ours.size() == theirs.size()
-                        && Arrays.equals(tail(storage, ours), tail(storage, theirs)));
-    }
-
-    private static byte[] tail(Storage storage, Entry file) throws IOException {
-        byte[] tail = new byte[(int) Math.min(file.size(), 1 << 20)];
-        try (RangeReader reader = storage.open(file)) {
-            reader.read(file.size() - tail.length, tail, 0, tail.length);
-        }
-        return tail;
-    }
-
-    /** The folders of these files, and all above them. */
-    static Set<String> folders(Stream<String> files) {
-        Set<String> folders = new HashSet<>();
-        files.forEach(file -> {
-            String folder = Entry.parentOf(file);
-            while (folders.add(folder)) {
-                folder = Entry.parentOf(folder);
+    private static Map<NewFile, String> publish(Storage storage, List<NewFile> files, boolean again, int threads)
+            throws IOException {
+        Map<NewFile, String> names = new ConcurrentHashMap<>();
+        KeptFiles.Names kept = new KeptFiles.Names(storage, null);
+        Workers.forEach(files, storage.parallelism(files.size() < 16 ? 1 : threads), file -> {
+            if (file.publish(storage, again, kept) instanceof String name) {
+                names.put(file, name);
             }
         });
-        return folders;
+        return names;
+    }
+
+    void mark(Storage storage, int threads) throws IOException {
+        if (marker != null) {
+            Workers.forEach(
+                    List.copyOf(folders()),
+                    storage.parallelism(threads),
+                    folder -> storage.writeText(Entry.join(folder, marker), ""));
+            Bookkeeping.forcePresent(storage, folders());
+        }
+    }
+
+    UnfinishedCommitException unfinished(Storage storage, String path, Exception cause) {
+        return new UnfinishedCommitException(
+                storage,
+                folders(),
+                "Mend the cause, or delete the staged files that [%s] names, which gives it up"
+                        .formatted(storage.describe(path)),
+                cause);
     }
 }

@@ -10,18 +10,18 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** Removes {@code _metadata} files, which name a folder's files and row groups and so go stale when those change. */
-public final class Summaries {
-    private static final String NAME = "_metadata";
+final class Summaries {
+    static final String NAME = "_metadata";
 
     private final Storage storage;
     private final Set<String> seen = ConcurrentHashMap.newKeySet();
 
-    public Summaries(Storage storage) {
+    Summaries(Storage storage) {
         this.storage = storage;
     }
 
     /** In this folder and in all above it, up to the top of the partitioned set. Each is looked at once. */
-    public void removeAround(String folder) throws IOException {
+    void removeAround(String folder) throws IOException {
         for (String path = folder; seen.add(path); path = Entry.parentOf(path)) {
             remove(storage, path);
             if (path.isEmpty()) {

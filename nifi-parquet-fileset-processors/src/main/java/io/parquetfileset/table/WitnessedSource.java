@@ -39,7 +39,7 @@ record WitnessedSource(FileSource source, @Nullable DataFile witness) implements
 
     @Override
     public RangeReader open(Entry file) throws IOException {
-        RangeReader reader = judged(file, () -> source.open(file));
+        RangeReader reader = judged(file, () -> new KeptFiles(source).open(file));
         return new RangeReader() {
             @Override
             public void read(long position, byte[] into, int offset, int length) throws IOException {

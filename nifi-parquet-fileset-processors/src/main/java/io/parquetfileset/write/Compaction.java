@@ -1,5 +1,9 @@
 package io.parquetfileset.write;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toMap;
+
 import io.parquetfileset.parquet.FileLayout;
 import io.parquetfileset.parquet.Footer;
 import io.parquetfileset.parquet.FooterReader;
@@ -16,231 +20,269 @@ import io.parquetfileset.schema.SchemaMerger;
 import io.parquetfileset.sort.RowBuffer;
 import io.parquetfileset.storage.Entry;
 import io.parquetfileset.storage.Storage;
-import io.parquetfileset.table.Commit;
 import io.parquetfileset.table.DataFile;
-import io.parquetfileset.table.FolderLock;
-import io.parquetfileset.table.Ledger;
-import io.parquetfileset.table.Summaries;
+import io.parquetfileset.table.FileChange;
+import io.parquetfileset.table.OldFile;
+import io.parquetfileset.table.Rewrite;
+import io.parquetfileset.table.StoreUnavailableException;
+import io.parquetfileset.table.Transaction;
 import io.parquetfileset.table.UnfinishedCommitException;
+import io.parquetfileset.table.WritableFolder;
+import io.parquetfileset.table.WritableFolders;
 import io.parquetfileset.tasks.Resources;
-import io.parquetfileset.tasks.StopSignal;
 import io.parquetfileset.tasks.Workers;
 import java.io.IOException;
+import java.nio.file.NoSuchFileException;
+import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
-import java.util.HashSet;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** Merges the small files of each folder in place, a folder to a commit. */
+/** Merges the small files of each folder in place. Small folders share a commit. */
 public final class Compaction {
-    /** {@code errors} has the reason for each folder that was left untouched by a fault. */
-    public record Result(int folders, int filesMerged, int filesWritten, long rows, List<String> errors) {
-        public static final Result NONE = new Result(0, 0, 0, 0, List.of());
-
-        public Result plus(Result more) {
-            return new Result(
-                    folders + more.folders,
-                    filesMerged + more.filesMerged,
-                    filesWritten + more.filesWritten,
-                    rows + more.rows,
-                    more.errors.isEmpty()
-                            ? errors
-                            : Stream.concat(errors.stream(), more.errors.stream())
-                                    .toList());
-        }
-    }
-
     /** Small folders spend their time waiting for the store, so several are merged at once. */
-    private static final int ROUND_FOLDERS = 32;
+    private static final int ROUND_FOLDERS = 64;
 
     private static final long ROUND_BYTES = 4 << 20;
 
-    private final Storage storage;
-    private final Ledger ledger;
-    private final Summaries summaries;
-    private final WriteOptions options;
-    private final int threads;
-    private final Resources resources;
-    private final StopSignal stop;
-    private final FooterReader footers;
+    /** How often a folder starts again when another commit changes its files first. */
+    private static final int ATTEMPTS = 5;
 
-    public Compaction(Storage storage, Ledger ledger, WriteOptions options, Resources resources) {
-        this.storage = storage;
-        this.ledger = ledger;
-        summaries = new Summaries(storage);
-        this.options = options;
-        this.resources = resources;
-        threads = resources.threads();
-        stop = resources.stop();
+    /**
+     * @param keep how long the merged files stay for readers that are behind
+     * @param marker a file that, like {@code _SUCCESS}, is absent while a folder is being changed
+     */
+    public record Settings(
+            WriteOptions options, Duration keep, @Nullable String marker, Resources resources) {}
+
+    /** {@code errors} has the reason for each folder that was left untouched by a fault. */
+    public record Result(List<List<ReportedFile>> commits, List<String> errors) {
+        public Stream<FileChange> files(boolean added) {
+            return commits.stream()
+                    .flatMap(List::stream)
+                    .map(ReportedFile::file)
+                    .filter(file -> file.added() == added);
+        }
+
+        public long folders() {
+            return commits.stream()
+                    .flatMap(List::stream)
+                    .map(change -> Entry.parentOf(change.location()))
+                    .distinct()
+                    .count();
+        }
+    }
+
+    /** The listed files of one folder, and its path from the root of its history. */
+    private record Folder(String path, List<DataFile> files) {
+        String location() {
+            return Entry.parentOf(files.getFirst().uri());
+        }
+    }
+
+    private final WritableFolders writable;
+    private final Settings settings;
+    private final Resources resources;
+    private final FooterReader footers;
+    private final Result result = new Result(new ArrayList<>(), Collections.synchronizedList(new ArrayList<>()));
+
+    public Compaction(WritableFolders writable, Settings settings) {
+        this.writable = writable;
+        this.settings = settings;
+        resources = settings.resources();
         footers = new FooterReader(ReadOptions.AS_STORED, false, resources.memory());
     }
 
-    /** The files by the folder whose commits cover them. A table's partitions share its commits where they lie in its folder. */
-    public static Map<Storage, List<DataFile>> byOwner(Storage directory, List<DataFile> files) {
-        Map<Storage, List<DataFile>> byOwner = new LinkedHashMap<>(Map.of(directory, new ArrayList<>()));
-        for (DataFile file : files) {
-            DataFile owned = directory.pathOf(file.uri()) instanceof String path
-                    ? new DataFile(directory, file.entry().at(path), file.facts())
-                    : file;
-            byOwner.computeIfAbsent((Storage) owned.source(), unused -> new ArrayList<>())
-                    .add(owned);
-        }
-        return byOwner;
-    }
-
+    /** May be called once. */
     public Result compact(List<DataFile> files) throws IOException {
-        Result result = Result.NONE;
-
-        // A commit that is finished only after its file was merged would bring that file back.
-        ledger.recover(List.of(), true, threads);
         Map<String, List<DataFile>> byFolder = files.stream()
                 // Deleting a link would leave its rows, and deleting what it points to would break it.
                 .filter(file -> file.entry().size() > 0 && !file.entry().linked())
-                .collect(Collectors.groupingBy(
-                        file -> Entry.parentOf(file.entry().path()), TreeMap::new, Collectors.toList()));
-        byFolder.values().removeIf(listed -> listed.stream().filter(this::small).count() < 2);
-        List<List<DataFile>> round = new ArrayList<>();
+                .collect(groupingBy(file -> Entry.parentOf(file.uri()), TreeMap::new, Collectors.toList()));
+        Map<List<Object>, Rewrite.Place> known = new HashMap<>();
+        Map<Storage, List<Folder>> byRoot = new LinkedHashMap<>();
+        for (List<DataFile> listed : byFolder.values()) {
+            if (listed.stream().filter(this::small).count() > 1) {
+                DataFile any = listed.getFirst();
+                Rewrite.Place place = Rewrite.Place.of(
+                        (Storage) any.source(), Entry.parentOf(any.entry().path()), known);
+                byRoot.computeIfAbsent(place.root(), unused -> new ArrayList<>())
+                        .add(new Folder(place.path(), listed));
+            }
+        }
+        for (Map.Entry<Storage, List<Folder>> root : byRoot.entrySet()) {
+            for (List<Folder> round : rounds(root.getValue())) {
+                List<Folder> left = round;
+                for (int attempt = 0; attempt < ATTEMPTS && !left.isEmpty(); attempt++) {
+                    left = compactTogether(writable.of(root.getKey()), left);
+                }
+                left.forEach(folder -> leave(folder, "Its files keep changing. Try again later."));
+            }
+        }
+        return result;
+    }
+
+    private static List<List<Folder>> rounds(List<Folder> folders) {
+        List<List<Folder>> rounds = new ArrayList<>();
         long roundBytes = 0;
-        for (List<DataFile> folder : byFolder.values()) {
-            long bytes = folder.stream().mapToLong(file -> file.entry().size()).sum();
-            if (round.size() == ROUND_FOLDERS || (!round.isEmpty() && roundBytes + bytes > ROUND_BYTES)) {
-                result = result.plus(compactTogether(round));
-                round.clear();
+        for (Folder folder : folders) {
+            long bytes = folder.files().stream()
+                    .mapToLong(file -> file.entry().size())
+                    .sum();
+            if (rounds.isEmpty() || rounds.getLast().size() == ROUND_FOLDERS || roundBytes + bytes > ROUND_BYTES) {
+                rounds.add(new ArrayList<>());
                 roundBytes = 0;
             }
-            round.add(folder);
+            rounds.getLast().add(folder);
             roundBytes += bytes;
         }
-        return round.isEmpty() ? result : result.plus(compactTogether(round));
+        return rounds;
     }
 
-    private Result compactTogether(List<List<DataFile>> folders) throws IOException {
-        Result[] results = new Result[folders.size()];
-        try (FolderLock unused = new FolderLock(storage, stop)) {
-            // Since the listing, a load or another compaction may have replaced files.
-            ledger.recover(List.of(), true, threads);
-            Workers.forEach(
-                    IntStream.range(0, results.length).boxed().toList(),
-                    storage.parallelism(threads),
-                    i -> results[i] = attempt(folders.get(i)));
-        }
-        return Arrays.stream(results).reduce(Result.NONE, Result::plus);
+    private void leave(Folder folder, String reason) {
+        result.errors().add("Folder [%s] was left as it is. %s".formatted(folder.location(), reason));
     }
 
-    private Result attempt(List<DataFile> listed) throws IOException {
-        String folder = Entry.parentOf(listed.getFirst().entry().path());
-        try {
-            return compact(folder, listed);
-        } catch (UnfinishedCommitException | CancellationException e) {
-            throw e;
-        } catch (IOException | RuntimeException e) {
-            return new Result(
-                    0,
-                    0,
-                    0,
-                    0,
-                    List.of("Folder [%s] was left as it is. %s"
-                            .formatted(storage.describe(folder), FileSetException.explain(e))));
+    /** Returns the folders that must start again. */
+    private List<Folder> compactTogether(WritableFolder root, List<Folder> folders) throws IOException {
+        Map<String, Folder> byPath = folders.stream()
+                .collect(toMap(Folder::path, folder -> folder, (first, sameByALink) -> first, TreeMap::new));
+        try (Rewrite rewrite = new Rewrite(root, byPath.keySet(), resources.threads())) {
+            Workers.forEach(List.copyOf(byPath.values()), root.storage().parallelism(resources.threads()), folder -> {
+                try {
+                    stage(root, rewrite, folder);
+                } catch (CancellationException | StoreUnavailableException e) {
+                    throw e;
+                } catch (IOException | RuntimeException e) {
+                    leave(folder, FileSetException.explain(e));
+                }
+            });
+            Rewrite.Result done = rewrite.commit(settings.keep(), settings.marker());
+            if (!done.changes().isEmpty()) {
+                result.commits()
+                        .add(done.changes().stream()
+                                .map(file -> {
+                                    Folder folder = requireNonNull(byPath.get(Entry.parentOf(file.path())));
+                                    return new ReportedFile(
+                                            file,
+                                            Entry.join(folder.location(), Entry.nameOf(file.path())),
+                                            folder.files().getFirst().facts());
+                                })
+                                .toList());
+            }
+            return done.again().stream().map(byPath::get).toList();
+        } catch (UnfinishedCommitException e) {
+            result.errors().add(FileSetException.explain(e));
+            return List.of();
         }
     }
 
     private boolean small(DataFile file) {
-        return file.entry().size() < options.fileBytes() / 2;
+        return file.entry().size() < settings.options().fileBytes() / 2;
     }
 
-    private Result compact(String folder, List<DataFile> listed) throws IOException {
-        Set<Entry> present = new HashSet<>(storage.listIfPresent(folder));
+    private void stage(WritableFolder root, Rewrite rewrite, Folder folder) throws IOException {
+        Storage storage = root.storage();
+        Map<String, DataFile> byName = folder.files().stream()
+                .collect(toMap(file -> file.entry().name(), file -> file, (first, later) -> first));
+        List<Entry> present = rewrite.present(
+                folder.path(),
+                folder.files().stream()
+                        .map(file -> file.entry()
+                                .at(Entry.join(folder.path(), file.entry().name())))
+                        .toList());
         List<MergeGroup.Member> small = Collections.synchronizedList(new ArrayList<>());
-        Workers.forEach(
-                listed.stream().filter(file -> present.contains(file.entry())).toList(),
-                storage.parallelism(threads),
-                file -> {
-                    MergeGroup.Member member = inspect(file);
-                    if (small(file)) {
-                        small.add(member);
-                    }
-                });
+        Workers.forEach(present, storage.parallelism(resources.threads()), entry -> {
+            DataFile file = new DataFile(
+                    storage, entry, requireNonNull(byName.get(entry.name())).facts());
+            if (inspect(file) instanceof MergeGroup.Member member && small(file)) {
+                small.add(member);
+            }
+        });
         small.sort(Comparator.comparing(MergeGroup.Member::file, DataFile.ORDER));
         List<MergeGroup> groups = MergeGroup.of(small);
         if (groups.isEmpty()) {
-            return Result.NONE;
+            return;
         }
-        options.requireColumns(new Names(small.stream()
-                .flatMap(file ->
-                        Stream.of(file.schema().type(), file.writerEntries().partitionColumns()))
-                .distinct()
-                .flatMap(columns -> columns.names().stream())
-                .distinct()
-                .toList()));
-        try (Commit commit = ledger.begin()) {
-            Result total = new Result(1, 0, 0, 0, List.of());
+        settings.options()
+                .requireColumns(new Names(small.stream()
+                        .flatMap(file -> Stream.of(
+                                file.schema().type(), file.writerEntries().partitionColumns()))
+                        .distinct()
+                        .flatMap(columns -> columns.names().stream())
+                        .distinct()
+                        .toList()));
+        Transaction transaction = root.begin();
+        try {
             for (MergeGroup group : groups) {
-                total = total.plus(merge(folder, group, commit));
+                merge(folder.path(), group, transaction);
             }
-            summaries.removeAround(folder);
-            commit.publish(Map.of(), threads);
-            return total;
+            rewrite.include(folder.path(), transaction);
+        } catch (IOException | RuntimeException e) {
+            transaction.close();
+            throw e;
         }
     }
 
-    private MergeGroup.Member inspect(DataFile file) {
-        stop.check();
-        try (ParquetInput input = new ParquetInput(storage, file.entry(), new LongAdder())) {
+    /** Null for a file that another commit has just replaced. */
+    private MergeGroup.@Nullable Member inspect(DataFile file) {
+        resources.stop().check();
+        try (ParquetInput input = new ParquetInput(file.source(), file.entry(), new LongAdder())) {
             Footer footer = footers.read(input);
             if (!footer.storedSchema().fullyUnderstood()) {
                 throw new FileSetException("It has a column whose type or name could not be written back.");
             }
             return new MergeGroup.Member(file, footer);
+        } catch (NoSuchFileException replacedMeanwhile) {
+            return null;
         } catch (IOException | FileSetException e) {
             throw new FileSetException("Cannot read [" + file.entry().name() + "]", e);
         }
     }
 
-    private Result merge(String folder, MergeGroup group, Commit commit) throws IOException {
+    private void merge(String folder, MergeGroup group, Transaction transaction) throws IOException {
         MergeGroup.Member widest = group.widest();
         List<DataFile> files = group.members().stream()
-                .map(member -> new DataFile(storage, member.file().entry(), PathFacts.NONE))
+                .map(member ->
+                        new DataFile(member.file().source(), member.file().entry(), PathFacts.NONE))
                 .toList();
         SchemaMerger partitionColumns = new SchemaMerger();
         group.members()
                 .forEach(member -> partitionColumns.add(
                         member.writerEntries().partitionColumns(), member.file().label()));
-        FileLayout layout = new FileLayout(widest.schema(), options);
-
+        FileLayout layout = new FileLayout(widest.schema(), settings.options());
         // A name that all the files share is kept, since a File Filter may depend on it.
         List<String> names = files.stream()
                 .map(file -> FileNames.withoutSuffix(file.entry().name()))
                 .distinct()
                 .toList();
+        Footer.WriterEntries own = widest.writerEntries();
         FileStager stager = new FileStager(
                 layout,
-                commit,
-                new Footer.WriterEntries(
-                        partitionColumns.schema(),
-                        widest.writerEntries().load(),
-                        widest.writerEntries().namedByColumn()),
+                transaction,
+                new Footer.WriterEntries(partitionColumns.schema(), own.load(), own.loadBegan(), own.namedByColumn()),
                 widest.entries(),
                 partition -> new FileStager.Destination(folder, names.size() == 1 ? names.getFirst() : "", true),
                 resources);
-        try (RowBuffer buffer = new RowBuffer(layout, options, resources);
+        try (RowBuffer buffer = new RowBuffer(layout, settings.options(), resources);
                 FullScan scan = new FullScan(files, layout.schema(), ReadOptions.AS_STORED, resources)) {
             while (scan.next() instanceof Batch batch) {
                 buffer.add(batch, new int[batch.size()]);
             }
             stager.stage(buffer, scan.rows(), 1);
-            files.forEach(file -> commit.delete(file.entry()));
-            return new Result(0, files.size(), stager.files(), scan.rows(), List.of());
         }
+        transaction.rewrite(group.members().stream()
+                .map(member -> new OldFile(member.file().entry(), member.rows()))
+                .toList());
     }
 }

@@ -11,7 +11,7 @@ import io.parquetfileset.schema.FileSetException;
 import io.parquetfileset.sort.BlockReader;
 import io.parquetfileset.sort.RowBuffer;
 import io.parquetfileset.storage.Entry;
-import io.parquetfileset.table.Commit;
+import io.parquetfileset.table.Transaction;
 import io.parquetfileset.tasks.InOrder;
 import io.parquetfileset.tasks.MemoryBudget;
 import io.parquetfileset.tasks.Resources;
@@ -20,17 +20,15 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.ArrayList;
-import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.Callable;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
-/** Encodes buffered rows on workers and stages each partition's files in a commit. */
+/** Encodes buffered rows on workers and stages each partition's files in a transaction. */
 final class FileStager {
     /** {@code file} is empty for generated names; {@code taken} if that name is known not to be free. */
     record Destination(String folder, String file, boolean taken) {}
@@ -38,44 +36,33 @@ final class FileStager {
     private record Encoded(RowBuffer.PartitionSlice slice, List<EncodedGroup> groups) {}
 
     private final FileLayout layout;
-    private final Commit commit;
+    private final Transaction transaction;
     private final Map<String, String> footerEntries;
     private final IntFunction<Destination> destinations;
     private final Resources resources;
-    private final BitSet partitions = new BitSet();
-    private final AtomicInteger files = new AtomicInteger();
+
     private final LongAdder rows = new LongAdder();
     private @Nullable PartitionFiles large;
 
     FileStager(
             FileLayout layout,
-            Commit commit,
+            Transaction transaction,
             Footer.WriterEntries writerEntries,
             Map<String, String> otherEntries,
             IntFunction<Destination> destinations,
             Resources resources) {
         this.layout = layout;
-        this.commit = commit;
+        this.transaction = transaction;
         this.destinations = destinations;
         this.resources = resources;
         footerEntries = new TreeMap<>(otherEntries);
-        footerEntries.putAll(ParquetOutput.entries(commit.id(), writerEntries));
-    }
-
-    /** The numbers of the partitions that got files. */
-    BitSet partitions() {
-        return partitions;
-    }
-
-    int files() {
-        return files.get();
+        footerEntries.putAll(ParquetOutput.entries(transaction.id(), writerEntries));
     }
 
     /** Fails unless the files then hold {@code expectedRows}. */
     void stage(RowBuffer buffer, long expectedRows, int parallelism) throws IOException {
         try (InOrder<List<Encoded>> encoding = new InOrder<>(resources.threads() + 1, this::append)) {
             buffer.drain((work, last) -> {
-                work.slices().forEach(slice -> partitions.set(slice.partition()));
                 MemoryBudget.Lease lease = resources.memory().encoding().reserve(2 * work.weight());
                 Callable<List<Encoded>> task = () -> encode(work, parallelism);
                 if (last) {
@@ -136,7 +123,7 @@ final class FileStager {
     private final class PartitionFiles implements Closeable {
         private final Destination destination;
         private boolean nameUsed;
-        private @Nullable OutputStream stream;
+        private Transaction.@Nullable Output stream;
         private @Nullable ParquetOutput output;
 
         PartitionFiles(int partition) {
@@ -150,18 +137,19 @@ final class FileStager {
                     finish();
                 }
                 if (output == null) {
-                    stream = commit.stage(
+                    stream = transaction.stage(
                             nameUsed ? null : Entry.join(destination.folder(), destination.file()),
                             number -> Entry.join(
                                     destination.folder(),
                                     destination.file().isEmpty()
-                                            ? "part-" + commit.id() + "-" + number + ".parquet"
-                                            : FileNames.withSuffix(destination.file(), commit.id(), number)));
+                                            ? "part-" + transaction.id() + "-" + number + ".parquet"
+                                            : FileNames.withSuffix(destination.file(), transaction.id(), number)));
                     nameUsed = true;
-                    files.incrementAndGet();
+
                     output = new ParquetOutput(layout, stream);
                 }
                 output.write(group);
+                requireNonNull(stream).countRows(group.rows());
                 rows.add(group.rows());
             }
         }

@@ -3,6 +3,7 @@ package io.parquetfileset.write;
 import io.parquetfileset.rows.Batch;
 import io.parquetfileset.rows.Boxing;
 import io.parquetfileset.schema.ColumnType.StructType;
+import io.parquetfileset.table.Load;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.List;
@@ -14,6 +15,12 @@ import org.jspecify.annotations.Nullable;
 public interface Input {
     /** The same for each retry of this input, and for no other. */
     String key();
+
+    /** Whether it has been to success from this folder, so that it is sent again on purpose. */
+    boolean hasSucceededHere();
+
+    /** What it is as a part of a load. */
+    Load.Part part();
 
     /** Starts from the first row, and forgets the invalid rows of any earlier reading. */
     Reader open() throws IOException;

@@ -29,6 +29,7 @@ final class MergeGroup {
     /** What the files must have in common, besides their columns. */
     private record Kind(
             @Nullable String load,
+            long loadBegan,
             @Nullable String name,
             String pathFacts,
             Set<String> storedPathColumns,
@@ -59,6 +60,7 @@ final class MergeGroup {
             Names stored = new Names(schema.type());
             return new Kind(
                     writerEntries.load(),
+                    writerEntries.loadBegan(),
                     writerEntries.namedByColumn()
                             ? FileNames.withoutSuffix(file.entry().name())
                             : null,

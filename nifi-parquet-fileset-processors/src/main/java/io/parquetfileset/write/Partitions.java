@@ -1,10 +1,5 @@
 package io.parquetfileset.write;
 
-import io.parquetfileset.parquet.FooterReader;
-import io.parquetfileset.parquet.NotParquetException;
-import io.parquetfileset.parquet.ParquetInput;
-import io.parquetfileset.parquet.ReadOptions;
-import io.parquetfileset.pattern.FileNames;
 import io.parquetfileset.pattern.PathRenderer;
 import io.parquetfileset.rows.Batch;
 import io.parquetfileset.rows.ByteSink;
@@ -15,24 +10,21 @@ import io.parquetfileset.rows.Values;
 import io.parquetfileset.rows.Vector;
 import io.parquetfileset.schema.FileSetException;
 import io.parquetfileset.sort.RowBuffer;
-import io.parquetfileset.storage.Entry;
-import io.parquetfileset.storage.Storage;
+import io.parquetfileset.table.PartitionContents;
 import io.parquetfileset.tasks.Workers;
 import java.io.IOException;
-import java.nio.file.NoSuchFileException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** The partitions that a commit has rows for, numbered in order of first sight, and what they already hold. */
+/** The partitions that a commit has rows for, numbered in order of first sight. */
 final class Partitions {
     static final int LIMIT = 200_000;
     static final int NONE = RowBuffer.NO_PARTITION;
@@ -51,20 +43,28 @@ final class Partitions {
         }
     }
 
+    interface Admission {
+        /** False if the partition's rows are left out. A {@link FileSetException} fails each input that has some. */
+        boolean admits(PartitionContents.Partition partition) throws IOException;
+    }
+
     interface Rejection {
         void reject(int row, UnfitException reason) throws IOException;
     }
 
     private final PathRenderer renderer;
-    private final Storage storage;
-    private final WriteSettings settings;
-    private final FooterReader footers;
+    private final Admission admission;
+    private final int parallelism;
+    private final boolean namedByColumn;
     private final ByteSink key = new ByteSink(64);
     private DistinctValues keys = new DistinctValues(new Bytes(16, 256), 16);
     private int[] partitionOfKey = new int[16];
     private final Map<PathRenderer.Place, Integer> numbers = new HashMap<>();
     private final List<PathRenderer.Place> places = new ArrayList<>();
-    private final Map<Integer, List<Entry>> existing = new ConcurrentHashMap<>();
+
+    /** The partitions that take no rows, each with the fault if that is one. */
+    private final Map<Integer, Optional<FileSetException>> closed = new ConcurrentHashMap<>();
+
     private final int onlyColumn;
 
     /** Where that column comes with a dictionary: the partition of null and of each entry, plus one, once it is known. */
@@ -73,12 +73,11 @@ final class Partitions {
     private @Nullable Values dictionary;
     private int inspected;
 
-    Partitions(PathRenderer renderer, Storage storage, WriteSettings settings) {
+    Partitions(PathRenderer renderer, Admission admission, int parallelism, boolean namedByColumn) {
         this.renderer = renderer;
-        this.storage = storage;
-        this.settings = settings;
-        footers = new FooterReader(
-                ReadOptions.DEFAULT, false, settings.resources().memory());
+        this.admission = admission;
+        this.parallelism = parallelism;
+        this.namedByColumn = namedByColumn;
         onlyColumn = renderer.onlyColumn();
     }
 
@@ -86,9 +85,9 @@ final class Partitions {
         return places.get(partition);
     }
 
-    /** The partition's files from other loads. Always empty when appending. */
-    List<Entry> existing(int partition) {
-        return existing.getOrDefault(partition, List.of());
+    PartitionContents.Partition partition(int number) {
+        return new PartitionContents.Partition(
+                place(number).folder(), namedByColumn ? place(number).file() : "");
     }
 
     /** The partition of each row. */
@@ -113,9 +112,7 @@ final class Partitions {
                 rejection.reject(row, e);
             }
         }
-        if (settings.mode() != WriteSettings.Mode.APPEND) {
-            applyMode(assigned);
-        }
+        admit(assigned);
         return assigned;
     }
 
@@ -149,55 +146,28 @@ final class Partitions {
         return partitionOfKey[number];
     }
 
-    private void applyMode(int[] assigned) throws IOException {
+    private void admit(int[] assigned) throws IOException {
+        int fresh = places.size() - inspected;
         Workers.forEach(
                 IntStream.range(inspected, places.size()).boxed().toList(),
-                storage.parallelism(settings.resources().threads()),
-                this::inspect);
+                Math.min(parallelism, 1 + fresh / 4),
+                number -> {
+                    try {
+                        if (!admission.admits(partition(number))) {
+                            closed.put(number, Optional.empty());
+                        }
+                    } catch (FileSetException e) {
+                        closed.put(number, Optional.of(e));
+                    }
+                });
         inspected = places.size();
-        for (int row = 0; row < assigned.length && settings.mode() != WriteSettings.Mode.OVERWRITE; row++) {
-            if (existing.containsKey(assigned[row])) {
-                if (settings.mode() == WriteSettings.Mode.FAIL) {
-                    throw new FileSetException(
-                            "Partition [%s] already has [%s], which is not from load [%s]. Remove it, or choose another Write Mode."
-                                    .formatted(
-                                            storage.describe(
-                                                    place(assigned[row]).folder()),
-                                            existing(assigned[row]).getFirst().name(),
-                                            settings.load()));
+        for (int row = 0; row < assigned.length && !closed.isEmpty(); row++) {
+            if (closed.get(assigned[row]) instanceof Optional<FileSetException> fault) {
+                if (fault.isPresent()) {
+                    throw fault.get();
                 }
                 assigned[row] = NONE;
             }
-        }
-    }
-
-    private void inspect(int partition) throws IOException {
-        settings.resources().stop().check();
-        PathRenderer.Place place = place(partition);
-        List<Entry> others = new ArrayList<>();
-        for (Entry file : storage.listIfPresent(place.folder())) {
-            // Where the file's name holds a column, the folder is shared and the name is the partition.
-            boolean belongs = !settings.template().fileHoldsColumn()
-                    || FileNames.withoutSuffix(file.name()).equals(place.file());
-            if (belongs && !file.folder() && !FileNames.hidden(file.name()) && isFromAnotherLoad(file)) {
-                others.add(file);
-            }
-        }
-        if (!others.isEmpty()) {
-            existing.put(partition, others);
-        }
-    }
-
-    /** A file that is plainly something else, such as a note, is no part of the partition. */
-    private boolean isFromAnotherLoad(Entry file) throws IOException {
-        try (ParquetInput input = new ParquetInput(storage, file, new LongAdder())) {
-            return !Objects.equals(footers.read(input).writerEntries().load(), settings.load());
-        } catch (NoSuchFileException deletedMeanwhile) {
-            return false;
-        } catch (NotParquetException e) {
-            return file.name().endsWith(".parquet");
-        } catch (FileSetException damaged) {
-            return true;
         }
     }
 }

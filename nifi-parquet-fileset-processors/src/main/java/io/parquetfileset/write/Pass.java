@@ -49,7 +49,11 @@ final class Pass implements Closeable {
                     .filter(renderer.heldByFolders()::contains)
                     .toArray());
             layout = new FileLayout(schema.select(stored), settings.options());
-            partitions = new Partitions(renderer, storage, settings);
+            partitions = new Partitions(
+                    renderer,
+                    admission,
+                    storage.parallelism(settings.resources().threads()),
+                    settings.template().fileHoldsColumn());
             buffer = new RowBuffer(layout, settings.options(), settings.resources());
         }
     }
@@ -64,6 +68,7 @@ final class Pass implements Closeable {
     }
 
     private final Storage storage;
+    private final Partitions.Admission admission;
     private final WriteSettings settings;
     private final StructType fixed;
 
@@ -74,7 +79,8 @@ final class Pass implements Closeable {
     private long accepted;
 
     /** {@code schema} is {@code fixed}, or what an earlier pass grew it to. */
-    Pass(Storage storage, WriteSettings settings, StructType fixed, StructType schema) {
+    Pass(Storage storage, Partitions.Admission admission, WriteSettings settings, StructType fixed, StructType schema) {
+        this.admission = admission;
         this.storage = storage;
         this.settings = settings;
         this.fixed = fixed;

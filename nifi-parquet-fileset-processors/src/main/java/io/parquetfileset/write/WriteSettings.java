@@ -6,23 +6,19 @@ import io.parquetfileset.tasks.Resources;
 import java.time.ZoneId;
 import org.jspecify.annotations.Nullable;
 
-/** {@code load} is set in every mode but {@link Mode#APPEND}. */
+/**
+ * How rows are fitted, placed and encoded.
+ *
+ * @param marker a file to put in each partition once its rows are there
+ */
 public record WriteSettings(
         PathTemplate template,
-        Mode mode,
-        @Nullable String load,
         NewColumns newColumns,
         boolean keepPartitionColumns,
         WriteOptions options,
         ZoneId zone,
+        @Nullable String marker,
         Resources resources) {
-    public enum Mode {
-        APPEND,
-        OVERWRITE,
-        FAIL,
-        SKIP
-    }
-
     public enum NewColumns {
         ADD,
         FAIL,

@@ -65,19 +65,6 @@ class StoredFormatsTest {
     }
 
     @Test
-    void aManifestNamesADeletedFileByTheSameFourFields() throws IOException {
-        long size = Files.size(file("k=7/old.parquet", 0));
-        Flow.writer(folder, "Partition By", "k", "Write Mode", "Overwrite Partitions", "Load Identifier", "day")
-                .run(json("{'v':2,'k':'7'}"))
-                .succeeded();
-        Path done = folder.resolve("_fileset/done");
-        assertThat(done.resolve(Flow.files(done).getFirst()))
-                .content()
-                .contains(json("'deletes':[{'path':'k=7/old.parquet','folder':false,'size':%d,'modified':5000}]")
-                        .formatted(size));
-    }
-
-    @Test
     void aWorkUnitIsRead() throws IOException {
         Path file = file("k=7/a.parquet", 1);
         String unit =

@@ -14,11 +14,13 @@ import io.parquetfileset.schema.ColumnType.StructType;
 import io.parquetfileset.schema.FileSetException;
 import io.parquetfileset.storage.Storage;
 import io.parquetfileset.storage.local.LocalStorage;
-import io.parquetfileset.table.DataProbe;
 import io.parquetfileset.table.FileQuery;
 import io.parquetfileset.table.FolderIndex;
 import io.parquetfileset.table.FolderSchema;
-import io.parquetfileset.table.Ledger;
+import io.parquetfileset.table.Load;
+import io.parquetfileset.table.LoadRules;
+import io.parquetfileset.table.WritableFolder;
+import io.parquetfileset.table.WritableFolders;
 import io.parquetfileset.tasks.Resources;
 import io.parquetfileset.text.TextOutput;
 import java.io.ByteArrayOutputStream;
@@ -57,6 +59,16 @@ class CommitFaultTest {
         }
 
         @Override
+        public boolean hasSucceededHere() {
+            return false;
+        }
+
+        @Override
+        public Load.Part part() {
+            return new Load.Part(key(), key(), "", key());
+        }
+
+        @Override
         public boolean routesInvalid() {
             return false;
         }
@@ -85,26 +97,43 @@ class CommitFaultTest {
     @TempDir
     Path root;
 
-    private static Ledger ledger(Storage storage) {
-        return new Ledger(storage, InstantSource.system());
+    enum Mode {
+        APPEND,
+        OVERWRITE,
+        FAIL,
+        SKIP
     }
 
-    private Map<Input, PartitionedWrite.Outcome> write(
-            Storage storage, Ledger ledger, WriteSettings.Mode mode, String file, Input... inputs) throws IOException {
+    private static WritableFolder ledger(Storage storage) {
+        return new WritableFolder(storage, InstantSource.system());
+    }
+
+    private Map<Input, Outcome> write(Storage storage, WritableFolder folder, Mode mode, String file, Input... inputs)
+            throws IOException {
         WriteSettings settings = new WriteSettings(
                 PathTemplate.parse("k", file),
-                mode,
-                mode == WriteSettings.Mode.APPEND ? null : "load",
                 WriteSettings.NewColumns.ADD,
                 false,
                 WriteOptions.DEFAULT,
                 ZoneOffset.UTC,
+                null,
                 ONE_THREAD);
+        folder.tidy(warning -> {});
         return new PartitionedWrite(
                         storage,
-                        ledger,
-                        new FolderSchema(
-                                storage, new DataProbe(storage), settings.template(), ZoneOffset.UTC, ONE_THREAD),
+                        mode == Mode.APPEND
+                                ? new Append(folder, settings)
+                                : new LoadParts(
+                                        folder,
+                                        new LoadRules(
+                                                "load",
+                                                LoadRules.IfExists.valueOf(mode.name()),
+                                                0,
+                                                false,
+                                                Duration.ofDays(1),
+                                                null),
+                                        settings),
+                        new FolderSchema(storage, folder.probe(), settings.template(), ZoneOffset.UTC, ONE_THREAD),
                         settings)
                 .write(List.of(inputs))
                 .outcomes();
@@ -122,49 +151,51 @@ class CommitFaultTest {
     }
 
     static Stream<Arguments> modesAndFaults() {
-        return Arrays.stream(WriteSettings.Mode.values())
+        return Arrays.stream(Mode.values())
                 .flatMap(mode -> Arrays.stream(FaultyStorage.Fault.values())
                         .flatMap(fault -> Stream.of("", "data.parquet").map(file -> Arguments.of(mode, fault, file))));
     }
 
     @ParameterizedTest
     @MethodSource("modesAndFaults")
-    void eachRowEndsUpOnce(WriteSettings.Mode mode, FaultyStorage.Fault fault, String file) throws IOException {
+    void eachRowEndsUpOnce(Mode mode, FaultyStorage.Fault fault, String file) throws IOException {
         // The old rows are in partitions 0 and 1, and the new ones meet them unless that must fail.
-        long first = mode == WriteSettings.Mode.FAIL ? 2 : 1;
+        long first = mode == Mode.FAIL ? 2 : 1;
         Pair a = new Pair(first, 1);
         Pair b = new Pair(2, 2);
         Pair c = new Pair(2, 3);
         List<String> expected =
                 new ArrayList<>(List.of("0,0", "0,1", "1," + first, "1," + (first + 1), "2,2", "2,3", "3,2", "3,3"));
-        expected.remove(mode == WriteSettings.Mode.OVERWRITE ? "0,1" : mode == WriteSettings.Mode.SKIP ? "1,1" : "");
+        expected.remove(mode == Mode.OVERWRITE ? "0,1" : mode == Mode.SKIP ? "1,1" : "");
         int step = 0;
         for (boolean failed = true; failed; step++) {
             Storage storage = new LocalStorage(root.resolve("set" + step).toString());
-            write(storage, ledger(storage), WriteSettings.Mode.APPEND, file, new Pair(0, 0));
+            write(storage, ledger(storage), Mode.APPEND, file, new Pair(0, 0));
             FaultyStorage faulty = new FaultyStorage(storage, step, fault);
-            Ledger ledger = ledger(faulty);
+            WritableFolder ledger = ledger(faulty);
             try {
-                for (Map.Entry<Input, PartitionedWrite.Outcome> outcome :
+                for (Map.Entry<Input, Outcome> outcome :
                         write(faulty, ledger, mode, file, a, b).entrySet()) {
-                    assertThat(rows(storage).stream()
-                                    .anyMatch(row -> row.startsWith(((Pair) outcome.getKey()).v() + ",")))
-                            .as("visible after step %d", step)
-                            .isEqualTo(outcome.getValue() instanceof PartitionedWrite.Written);
+                    if (!(outcome.getValue() instanceof Outcome.Held)) {
+                        assertThat(rows(storage).stream()
+                                        .anyMatch(row -> row.startsWith(((Pair) outcome.getKey()).v() + ",")))
+                                .as("visible after step %d", step)
+                                .isEqualTo(outcome.getValue() instanceof Outcome.Written);
+                    }
                 }
-            } catch (IOException rolledBack) {
-                assertThat(rows(storage)).doesNotHaveDuplicates().contains("0,0");
+            } catch (IOException notWritten) {
+                assertThat(rows(storage)).containsExactly("0,0", "0,1");
             }
+            assertThat(rows(storage)).doesNotHaveDuplicates().contains("0,0");
             failed = faulty.failed();
             // Whatever came of it, the session is lost, and its FlowFiles return in other company.
             boolean sameProcess = failed && (fault == FaultyStorage.Fault.BEFORE || fault == FaultyStorage.Fault.AFTER);
-            Ledger next = sameProcess ? ledger : ledger(storage);
-            assertThat(write(storage, next, mode, file, c, b).values())
-                    .allMatch(PartitionedWrite.Written.class::isInstance);
-            next.acknowledge(List.of(c.key(), b.key()));
+            WritableFolder next = sameProcess ? ledger : ledger(storage);
+            assertThat(write(storage, next, mode, file, c, b).values()).allMatch(Outcome.Written.class::isInstance);
+            next.ledger().acknowledge(List.of(c.key(), b.key()));
             assertThat(write(storage, step % 2 == 0 ? next : ledger(storage), mode, file, a)
                             .get(a))
-                    .isInstanceOf(PartitionedWrite.Written.class);
+                    .isInstanceOf(Outcome.Written.class);
             assertThat(rows(storage)).as("step %d", step).isEqualTo(expected);
         }
         assertThat(step).isGreaterThan(20);
@@ -177,7 +208,7 @@ class CommitFaultTest {
         for (boolean failed = true; failed; step++) {
             Storage storage = new LocalStorage(root.resolve("set" + step).toString());
             for (long v = 0; v < 2; v++) {
-                write(storage, ledger(storage), WriteSettings.Mode.APPEND, "data.parquet", new Pair(0, v));
+                write(storage, ledger(storage), Mode.APPEND, "data.parquet", new Pair(0, v));
             }
             List<String> expected = rows(storage);
             FaultyStorage faulty = new FaultyStorage(storage, step, fault);
@@ -187,7 +218,7 @@ class CommitFaultTest {
                 assertThat(interrupted).isNotInstanceOf(NoSuchFileException.class);
             }
             failed = faulty.failed();
-            assertThat(rows(storage)).containsAll(expected);
+            assertThat(rows(storage)).isEqualTo(expected);
             assertThat(compact(storage).errors()).isEmpty();
             assertThat(rows(storage)).as("step %d", step).isEqualTo(expected);
         }
@@ -195,22 +226,24 @@ class CommitFaultTest {
     }
 
     private Compaction.Result compact(Storage storage) throws IOException {
-        return new Compaction(storage, ledger(storage), WriteOptions.DEFAULT, ONE_THREAD)
+        return new Compaction(
+                        new WritableFolders(InstantSource.system()),
+                        new Compaction.Settings(WriteOptions.DEFAULT, Duration.ofDays(1), null, ONE_THREAD))
                 .compact(FolderIndex.of(storage).list(FileQuery.all(ONE_THREAD)).files());
     }
 
     @Test
     void aSessionThatNiFiForgotIsStillKnownAndBookkeepingExpires() throws IOException {
         Storage storage = new LocalStorage(root.toString());
-        Ledger ledger = ledger(storage);
+        WritableFolder ledger = ledger(storage);
         Pair pair = new Pair(0, 0);
-        write(storage, ledger, WriteSettings.Mode.APPEND, "", pair);
-        ledger.acknowledge(List.of(pair.key()));
-        write(storage, ledger(storage), WriteSettings.Mode.APPEND, "", pair);
+        write(storage, ledger, Mode.APPEND, "", pair);
+        ledger.ledger().acknowledge(List.of(pair.key()));
+        write(storage, ledger(storage), Mode.APPEND, "", pair);
         assertThat(rows(storage)).hasSize(2);
         storage.writeText("_fileset/staging/0123456789abcdef-0.staged", "left by a crash");
-        new Ledger(storage, InstantSource.offset(InstantSource.system(), Duration.ofDays(4)))
-                .recover(List.of(), false, 1);
+        new WritableFolder(storage, InstantSource.offset(InstantSource.system(), Duration.ofDays(4)))
+                .tidy(warning -> {});
         for (String folder : List.of("staging", "pending", "done")) {
             assertThat(storage.listIfPresent("_fileset/" + folder)).isEmpty();
         }
@@ -219,10 +252,10 @@ class CommitFaultTest {
     @Test
     void aFolderThatWasRemovedDoesNotBlockRecovery() throws IOException {
         Storage storage = new LocalStorage(root.toString());
-        write(storage, ledger(storage), WriteSettings.Mode.APPEND, "f", new Pair(0, 0));
+        write(storage, ledger(storage), Mode.APPEND, "f", new Pair(0, 0));
         Files.delete(root.resolve("k=0/f"));
         Files.delete(root.resolve("k=0"));
-        write(storage, ledger(storage), WriteSettings.Mode.APPEND, "f", new Pair(1, 1));
+        write(storage, ledger(storage), Mode.APPEND, "f", new Pair(1, 1));
         assertThat(rows(storage)).containsExactly("0,1", "1,1", "1,2");
     }
 }

@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.util.Collection;
 import java.util.List;
 import java.util.UUID;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Predicate;
 
@@ -30,10 +31,16 @@ final class FaultyStorage implements Storage {
     private final Storage real;
     private final int failAt;
     private final Fault fault;
-    private final AtomicInteger steps = new AtomicInteger();
-    private volatile boolean down;
+    private final AtomicInteger steps;
+    private final AtomicBoolean down;
 
     FaultyStorage(Storage real, int failAt, Fault fault) {
+        this(real, failAt, fault, new AtomicInteger(), new AtomicBoolean());
+    }
+
+    private FaultyStorage(Storage real, int failAt, Fault fault, AtomicInteger steps, AtomicBoolean down) {
+        this.steps = steps;
+        this.down = down;
         this.real = real;
         this.failAt = failAt;
         this.fault = fault;
@@ -45,13 +52,13 @@ final class FaultyStorage implements Storage {
 
     private <T> T step(Step<T> step) throws IOException {
         boolean now = steps.getAndIncrement() == failAt;
-        if (!now && !down) {
+        if (!now && !down.get()) {
             return step.run();
         }
-        if (!down && (fault == Fault.AFTER || fault == Fault.CRASH_AFTER)) {
+        if (!down.get() && (fault == Fault.AFTER || fault == Fault.CRASH_AFTER)) {
             step.run();
         }
-        down |= fault == Fault.CRASH_BEFORE || fault == Fault.CRASH_AFTER;
+        down.compareAndSet(false, fault == Fault.CRASH_BEFORE || fault == Fault.CRASH_AFTER);
         throw new IOException("No space left on device");
     }
 
@@ -67,7 +74,7 @@ final class FaultyStorage implements Storage {
 
     @Override
     public Storage resolved(String path) throws IOException {
-        return real.resolved(path);
+        return path.isEmpty() ? this : new FaultyStorage(real.resolved(path), failAt, fault, steps, down);
     }
 
     @Override

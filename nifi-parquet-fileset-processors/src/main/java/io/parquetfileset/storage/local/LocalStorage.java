@@ -3,6 +3,7 @@ package io.parquetfileset.storage.local;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import io.parquetfileset.schema.FileSetException;
 import io.parquetfileset.storage.ChangedFileException;
 import io.parquetfileset.storage.Entry;
 import io.parquetfileset.storage.RangeReader;
@@ -132,6 +133,30 @@ public final class LocalStorage implements Storage {
             existing = parent;
         }
         return new LocalStorage(text(existing.toRealPath().resolve(existing.relativize(wanted))));
+    }
+
+    @Override
+    public void requireFolder(String path) throws IOException {
+        String folder = path;
+        while (!folder.isEmpty() && !Files.exists(resolve(folder), LinkOption.NOFOLLOW_LINKS)) {
+            folder = Entry.parentOf(folder);
+        }
+        Path existing = resolve(folder);
+        if (folder.isEmpty()) {
+            return;
+        }
+        if (!Files.isDirectory(existing)) {
+            throw Storage.notAFolder(describe(folder));
+        }
+        if (!Files.isWritable(existing)) {
+            throw new FileSetException(
+                    "The folder [%s] cannot be written. Give NiFi's user that right.".formatted(describe(folder)));
+        }
+        if (!WINDOWS && !Files.getAttribute(existing, "unix:dev").equals(Files.getAttribute(resolve(""), "unix:dev"))) {
+            throw new FileSetException(
+                    "The folder [%s] is on another volume, so files cannot be moved there. Name it as Directory."
+                            .formatted(describe(folder)));
+        }
     }
 
     @Override

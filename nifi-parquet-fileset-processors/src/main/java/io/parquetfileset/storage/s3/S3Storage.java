@@ -147,6 +147,10 @@ public record S3Storage(Location location, Access access) implements Storage {
         return new S3Storage(location.below(path), access);
     }
 
+    /** A key can be an object and a prefix at once. */
+    @Override
+    public void requireFolder(String path) {}
+
     private @Nullable Entry head(String path) throws IOException {
         try {
             HeadObjectResponse object = location.resolve(path).isEmpty()

@@ -1,0 +1,203 @@
+package io.parquetfileset.table;
+
+import static java.util.Objects.requireNonNull;
+
+import io.parquetfileset.storage.ChangedFileException;
+import io.parquetfileset.storage.Entry;
+import io.parquetfileset.storage.FileSource;
+import io.parquetfileset.storage.RangeReader;
+import io.parquetfileset.storage.Storage;
+import java.io.IOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.NoSuchFileException;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Replaced files, which stay for a while under {@code _fileset/replaced} by their old path. As a source, it opens a
+ * file where it was listed or else there, even if it moves while it is read.
+ */
+record KeptFiles(FileSource source) implements FileSource {
+    /** Says which names a new file may take in one folder. Thread-safe. */
+    static final class Names {
+        private final Storage folder;
+        private volatile @Nullable List<HistoryPlace> histories;
+
+        /** Without {@code histories}, they are found when a name is first asked for. */
+        Names(Storage folder, @Nullable List<HistoryPlace> histories) {
+            this.folder = folder;
+            this.histories = histories;
+        }
+
+        /** False where a file of this name is kept, or may be about to be. */
+        boolean allow(String path) throws IOException {
+            for (HistoryPlace place : histories()) {
+                // A file gets there before it leaves here, so looking in this order misses none.
+                if (folder.has(path, false) || place.history().root().has(folderOf(place.path(path)), true)) {
+                    return false;
+                }
+            }
+            return true;
+        }
+
+        private synchronized List<HistoryPlace> histories() throws IOException {
+            if (histories == null) {
+                List<HistoryPlace> inUse = new ArrayList<>();
+                for (HistoryPlace place : HistoryPlace.around(folder)) {
+                    if (place.history().version().number() > 0) {
+                        inUse.add(place);
+                    }
+                }
+                histories = inUse;
+            }
+            return requireNonNull(histories);
+        }
+    }
+
+    private record Found(Storage storage, Entry file) {}
+
+    private static String folderOf(String path) {
+        return Bookkeeping.REPLACED + "/" + path;
+    }
+
+    /** Other tools' patterns must not match it, so it does not end in .parquet. */
+    private static String pathOf(Entry file) {
+        return folderOf(file.path()) + "/" + OldFile.versionOf(file).replace('\n', '-') + ".replaced";
+    }
+
+    /** Moves the file away, unless that is done or it is another file by now. */
+    static void keep(Storage root, Entry file) throws IOException {
+        try {
+            if (OldFile.isSame(file, root.stat(file.path()))) {
+                // Another writer may have copied it and died before deleting it.
+                if (root.has(pathOf(file), false)) {
+                    root.delete(file.path());
+                } else {
+                    root.move(file.path(), pathOf(file));
+                }
+            }
+        } catch (IOException e) {
+            if (OldFile.isSame(file, root.stat(file.path()))) {
+                throw e;
+            }
+        }
+    }
+
+    static void restore(Storage root, Entry file) throws IOException {
+        if (root.has(pathOf(file), false)) {
+            root.moveIfAbsent(pathOf(file), file.path());
+        }
+    }
+
+    static void purge(Storage root, Entry file) throws IOException {
+        root.delete(pathOf(file));
+        Bookkeeping.prune(root, folderOf(file.path()));
+    }
+
+    /** The file as it was listed, wherever it is now; null if it is nowhere. */
+    private @Nullable Found find(Entry file) throws IOException {
+        if (!(source instanceof Storage storage)) {
+            return null;
+        }
+        if (storage.stat(file.path()) instanceof Entry now && !now.equals(file) && OldFile.isSame(file, now)) {
+            return new Found(storage, now);
+        }
+        for (HistoryPlace place : HistoryPlace.aroundFile(storage, file.path())) {
+            Storage root = place.history().root();
+            try {
+                if (root.stat(pathOf(file.at(place.prefix()))) instanceof Entry kept && kept.size() == file.size()) {
+                    return new Found(root, kept);
+                }
+            } catch (AccessDeniedException ignored) {
+                // Credentials are often limited to one prefix.
+            }
+        }
+        return null;
+    }
+
+    boolean has(Entry file) throws IOException {
+        return find(file) != null;
+    }
+
+    @Override
+    public String describe(String path) {
+        return source.describe(path);
+    }
+
+    @Override
+    public String adviceOnOtherFormats() {
+        return source.adviceOnOtherFormats();
+    }
+
+    @Override
+    public boolean remote() {
+        return source.remote();
+    }
+
+    @Override
+    public RangeReader open(Entry file) throws IOException {
+        return new Following(file);
+    }
+
+    private final class Following implements RangeReader {
+        /** A file is published, then kept, and either copy may be made twice. */
+        private static final int MOVES = 4;
+
+        private final Entry file;
+        private final List<RangeReader> readers = new ArrayList<>(1);
+
+        Following(Entry file) throws IOException {
+            this.file = file;
+            try {
+                readers.add(source.open(file));
+            } catch (NoSuchFileException | ChangedFileException e) {
+                follow(null, e);
+            }
+        }
+
+        /** The reader to go on with after {@code failed}. */
+        private synchronized RangeReader follow(@Nullable RangeReader failed, IOException fault) throws IOException {
+            for (int move = readers.size();
+                    readers.isEmpty() || readers.getLast().equals(failed);
+                    move++) {
+                if (move > MOVES || !(find(file) instanceof Found found)) {
+                    throw fault instanceof ChangedFileException || isBrokenLink() ? fault : new FileGoneException();
+                }
+                try {
+                    readers.add(found.storage().open(found.file()));
+                } catch (NoSuchFileException | ChangedFileException ignored) {
+                    // It has moved again.
+                }
+            }
+            return readers.getLast();
+        }
+
+        private boolean isBrokenLink() {
+            return file.linked() && file.modified() == 0;
+        }
+
+        private synchronized RangeReader current() {
+            return readers.getLast();
+        }
+
+        @Override
+        public void read(long position, byte[] into, int offset, int length) throws IOException {
+            for (RangeReader reader = current(); ; ) {
+                try {
+                    reader.read(position, into, offset, length);
+                    return;
+                } catch (NoSuchFileException | ChangedFileException e) {
+                    reader = follow(reader, e);
+                }
+            }
+        }
+
+        @Override
+        public synchronized void close() throws IOException {
+            for (RangeReader reader : readers) {
+                reader.close();
+            }
+        }
+    }
+}

@@ -1,0 +1,111 @@
+package io.parquetfileset.table;
+
+import io.parquetfileset.storage.Entry;
+import io.parquetfileset.storage.Storage;
+import io.parquetfileset.tasks.Workers;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+
+/** Carries out one entry of a {@link History}. Safe to repeat, and to run beside others who do the same. */
+final class Replacement {
+    private final History history;
+    private final Storage root;
+    private final long number;
+    private final LogEntry entry;
+    private final int parallelism;
+    private final String openMark;
+
+    Replacement(History history, long number, LogEntry entry, int threads) {
+        this.history = history;
+        this.number = number;
+        this.entry = entry;
+        root = history.root();
+        parallelism = root.parallelism(entry.groups().size() < 16 ? 1 : threads);
+        openMark = History.openMark(number, entry.id());
+    }
+
+    /** {@code again} if someone may have begun it before. */
+    History.Outcome finish(boolean again) throws IOException {
+        if (again && root.has(history.rolledBackMark(number), false)) {
+            return rollBack();
+        }
+        Workers.forEach(entry.hidden(), parallelism, root::delete);
+        List<NewFile> added = entry.added();
+        Map<NewFile, Entry> published = new ConcurrentHashMap<>();
+        KeptFiles.Names kept = new KeptFiles.Names(root, List.of(new HistoryPlace(history, "")));
+        Workers.forEach(added, parallelism, file -> {
+            file.publish(root, again, kept);
+            if (file.find(root) instanceof Entry there) {
+                published.put(file, there);
+            }
+        });
+        if (published.size() < added.size()) {
+            // While it is open no later commit touches its files, so only then does a missing one mean that it is lost.
+            if (root.has(openMark, false)) {
+                return rollBack();
+            }
+            putMarkers(entry.hidden());
+            return root.has(history.rolledBackMark(number), false) ? new History.RolledBack() : committed(published);
+        }
+        // The new files must last before the old ones go.
+        Bookkeeping.forcePresent(root, Bookkeeping.foldersAbove(added.stream().map(NewFile::unique)));
+        Workers.forEach(entry.removed(), parallelism, file -> KeptFiles.keep(root, file.entry()));
+        Workers.forEach(entry.discarded(), parallelism, root::delete);
+        putMarkers(Stream.concat(entry.hidden().stream(), entry.markers().stream())
+                .distinct()
+                .toList());
+        Bookkeeping.forcePresent(root, entry.folders());
+        if (entry.load() instanceof LogEntry.LoadSteps load) {
+            LoadLog.notePublished(root, load, entry.time());
+        }
+        boolean keeps = !entry.removed().isEmpty();
+        if (keeps) {
+            Expiry.ofCommit(root, number, entry.keepUntil());
+        }
+        close();
+        if (keeps && entry.keepUntil() <= entry.time()) {
+            history.purge(number, parallelism);
+        }
+        return committed(published);
+    }
+
+    private History.Outcome committed(Map<NewFile, Entry> published) {
+        return new History.Committed(Stream.concat(
+                        entry.added().stream()
+                                .map(file -> new FileChange(
+                                        true,
+                                        published.get(file) instanceof Entry there ? there.path() : file.unique(),
+                                        file.rows(),
+                                        file.size())),
+                        entry.removed().stream()
+                                .map(file -> new FileChange(false, file.path(), file.rows(), file.size())))
+                .toList());
+    }
+
+    private History.Outcome rollBack() throws IOException {
+        root.writeText(history.rolledBackMark(number), "");
+        history.log().force(number);
+        Workers.forEach(entry.removed(), parallelism, file -> KeptFiles.restore(root, file.entry()));
+        Workers.forEach(entry.added(), parallelism, file -> {
+            root.delete(file.staged());
+            root.delete(file.find(root) instanceof Entry there ? there.path() : file.unique());
+        });
+        putMarkers(entry.hidden());
+        Bookkeeping.forcePresent(root, entry.folders());
+        close();
+        return new History.RolledBack();
+    }
+
+    private void putMarkers(List<String> markers) throws IOException {
+        Workers.forEach(markers, parallelism, marker -> root.writeText(marker, ""));
+    }
+
+    /** A mark that came back after a power cut would have the commit finished again, after later ones. */
+    private void close() throws IOException {
+        root.delete(openMark);
+        root.force(List.of(Bookkeeping.OPEN));
+    }
+}

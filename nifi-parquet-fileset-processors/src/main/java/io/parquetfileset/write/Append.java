@@ -1,0 +1,105 @@
+package io.parquetfileset.write;
+
+import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
+
+import io.parquetfileset.parquet.Footer;
+import io.parquetfileset.schema.ColumnType.StructType;
+import io.parquetfileset.storage.Entry;
+import io.parquetfileset.table.FileChange;
+import io.parquetfileset.table.Ledger;
+import io.parquetfileset.table.PartitionContents;
+import io.parquetfileset.table.Transaction;
+import io.parquetfileset.table.WritableFolder;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** Adds files, and waits for nobody. */
+public final class Append implements WriteMode {
+    private final WritableFolder folder;
+    private final WriteSettings settings;
+    private final Set<FileChange> changes = new LinkedHashSet<>();
+
+    public Append(WritableFolder folder, WriteSettings settings) {
+        this.folder = folder;
+        this.settings = settings;
+    }
+
+    @Override
+    public Map<Input, Outcome> recover(List<Input> inputs) throws IOException {
+        Map<String, Ledger.Earlier> earlier = folder.ledger()
+                .recover(
+                        inputs.stream().collect(toMap(Input::key, Input::hasSucceededHere, Boolean::logicalOr)),
+                        settings.resources().threads());
+        Map<Input, Outcome> outcomes = new HashMap<>();
+        Set<String> keys = new HashSet<>();
+        for (Input input : inputs) {
+            switch (earlier.get(input.key())) {
+                case Ledger.Appended appended -> {
+                    outcomes.put(input, new Outcome.Written(appended.rows()));
+                    changes.addAll(appended.changes());
+                }
+                case Ledger.Unfinished(String reason) -> outcomes.put(input, new Outcome.Held(reason));
+                case Ledger.PartlyLost(String reason) -> outcomes.put(input, new Outcome.Failed(reason));
+                case null -> {
+                    if (!keys.add(input.key())) {
+                        outcomes.put(input, new Outcome.Deferred());
+                    }
+                }
+            }
+        }
+        return outcomes;
+    }
+
+    @Override
+    public boolean admits(PartitionContents.Partition partition) {
+        return true;
+    }
+
+    @Override
+    public boolean isTaken(PartitionContents.Partition partition, String name) {
+        return false;
+    }
+
+    @Override
+    public Footer.WriterEntries entries(StructType partitionColumns, boolean namedByColumn) {
+        return new Footer.WriterEntries(partitionColumns, null, 0, namedByColumn);
+    }
+
+    @Override
+    public Transaction begin() {
+        return folder.begin();
+    }
+
+    @Override
+    public boolean commit(Transaction transaction, Map<Input, Long> rows) throws IOException {
+        if (!transaction.files().isEmpty()) {
+            Map<String, Long> byKey = new HashMap<>();
+            rows.forEach((input, count) -> byKey.put(input.key(), count));
+            changes.addAll(transaction.append(
+                    folder.ledger(),
+                    byKey,
+                    settings.marker(),
+                    settings.resources().threads()));
+        }
+        return true;
+    }
+
+    @Override
+    public Effect finish(List<Input> written) {
+        return new Effect(
+                List.copyOf(changes),
+                changes.stream().map(change -> Entry.parentOf(change.path())).collect(toSet()),
+                true);
+    }
+
+    @Override
+    public void acknowledge(List<Input> written) {
+        folder.ledger().acknowledge(written.stream().map(Input::key).toList());
+    }
+}
