@@ -79,6 +79,20 @@ class StoredFormatsTest {
     }
 
     @Test
+    void aCursorGoesOnAfterItsFile() throws IOException {
+        Path read = file("a.parquet", 1);
+        file("b.parquet", 2);
+        Flow flow = Flow.reader(folder);
+        flow.run(Map.of(
+                "fileset.cursor." + flow.runner.getProcessor().getIdentifier(),
+                json(
+                        "{'version':1,'id':'r','file':'%s','size':%d,'modified':5000,'nextGroup':-1,'fragments':1,'counted':false,'rows':1,'filesRead':1,'filesFailed':0,'bytesRead':1}"
+                                .formatted(read, Files.size(read)))));
+        assertThat(flow.lines()).containsExactly(json("{'v':2}"));
+        assertThat(flow.total("record.count")).isEqualTo(2);
+    }
+
+    @Test
     void trackingStateSparesTheDeliveredFiles() throws IOException {
         Path delivered = file("a.parquet", 1);
         file("b.parquet", 2);

@@ -2,6 +2,7 @@ package io.parquetfileset.write;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchIOException;
 
 import io.parquetfileset.parquet.WriteOptions;
 import io.parquetfileset.pattern.PathTemplate;
@@ -12,6 +13,7 @@ import io.parquetfileset.schema.Column;
 import io.parquetfileset.schema.ColumnType;
 import io.parquetfileset.schema.ColumnType.StructType;
 import io.parquetfileset.schema.FileSetException;
+import io.parquetfileset.storage.Entry;
 import io.parquetfileset.storage.Storage;
 import io.parquetfileset.storage.local.LocalStorage;
 import io.parquetfileset.table.FileQuery;
@@ -29,6 +31,7 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.time.InstantSource;
 import java.time.ZoneOffset;
 import java.util.ArrayDeque;
@@ -37,6 +40,7 @@ import java.util.Arrays;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -247,6 +251,63 @@ class CommitFaultTest {
         for (String folder : List.of("staging", "pending", "done")) {
             assertThat(storage.listIfPresent("_fileset/" + folder)).isEmpty();
         }
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"APPEND", "OVERWRITE"})
+    void withStagedFilesRemovedAtAnyStepThereIsNoSuccessWithoutTheRows(Mode mode) throws IOException {
+        Pair pair = new Pair(0, 1);
+        boolean failed = true;
+        for (int step = 0; failed; step++) {
+            Storage storage = new LocalStorage(root.resolve("set" + step).toString());
+            write(storage, ledger(storage), Mode.APPEND, "", new Pair(0, 0));
+            FaultyStorage faulty = new FaultyStorage(storage, step, FaultyStorage.Fault.CRASH_BEFORE);
+            catchIOException(() -> write(faulty, ledger(faulty), mode, "", pair));
+            failed = faulty.failed();
+            for (Entry staged : storage.listIfPresent("_fileset/staging")) {
+                storage.delete(staged.path());
+            }
+            Outcome retried = write(storage, ledger(storage), mode, "", pair).get(pair);
+            if (mode == Mode.APPEND && retried instanceof Outcome.Failed(String reason)) {
+                assertThat(reason).contains("has lost 1 of its 2 files");
+                assertThat(rows(storage)).containsExactly("0,0", "0,1", "1,0");
+                continue;
+            }
+            assertThat(retried).as("step %d", step).isInstanceOf(Outcome.Written.class);
+            assertThat(rows(storage))
+                    .as("step %d", step)
+                    .isEqualTo(mode == Mode.APPEND ? List.of("0,0", "0,1", "1,0", "1,1") : List.of("1,0", "1,1"));
+        }
+    }
+
+    @Test
+    void bookkeepingDoesNotGrowWithTheCommits() throws IOException {
+        AtomicLong now = new AtomicLong(System.currentTimeMillis());
+        Storage storage = new LocalStorage(root.toString());
+        WritableFolder folder = new WritableFolder(storage, () -> Instant.ofEpochMilli(now.get()));
+        for (int commit = 0; commit < 600; commit++) {
+            now.addAndGet(3000);
+            Pair pair = new Pair(0, commit);
+            write(storage, folder, Mode.APPEND, "", pair);
+            folder.ledger().acknowledge(List.of(pair.key()));
+        }
+        assertThat(storage.listIfPresent("_fileset/pending")).isEmpty();
+        assertThat(storage.listIfPresent("_fileset/done")).hasSizeBetween(1, 135);
+    }
+
+    @Test
+    void aPartOfALongLoadTakesNoMoreStepsThanAnEarlyOne() throws IOException {
+        FaultyStorage counting =
+                new FaultyStorage(new LocalStorage(root.toString()), Integer.MAX_VALUE, FaultyStorage.Fault.BEFORE);
+        WritableFolder folder = new WritableFolder(counting, InstantSource.fixed(Instant.now()));
+        List<Integer> steps = new ArrayList<>();
+        for (int part = 0; part < 200; part++) {
+            int before = counting.steps();
+            write(counting, folder, Mode.OVERWRITE, "", new Pair(0, part));
+            steps.add(counting.steps() - before);
+        }
+        assertThat(steps.getLast()).isLessThan(steps.get(10) * 3 / 2);
+        assertThat(rows(counting)).hasSize(400);
     }
 
     @Test

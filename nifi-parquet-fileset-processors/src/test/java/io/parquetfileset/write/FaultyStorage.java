@@ -46,6 +46,10 @@ final class FaultyStorage implements Storage {
         this.fault = fault;
     }
 
+    int steps() {
+        return steps.get();
+    }
+
     boolean failed() {
         return steps.get() > failAt;
     }

@@ -70,7 +70,7 @@ public final class Examples {
         for (int part = 1; part <= 2; part++) {
             deliver(
                     input,
-                    "night7-" + part + ".csv",
+                    "orders-2027-01-02-" + part + ".csv",
                     ("id,amount,city\n" + (1000 + part) + ",9.5,Milpitas\n").getBytes(UTF_8));
         }
         Group flow = nifi.importFlow(

@@ -111,6 +111,24 @@ class ExamplesIT {
     }
 
     @Test
+    void eachFileThatIsNamedByDateReplacesTheOneBefore() throws IOException {
+        Path input = Files.createDirectories(work.resolve("nights"));
+        Path orders = work.resolve("reloaded");
+        Group flow = nifi.importFlow(
+                Examples.definition("nightly-reload"),
+                Map.of("input", input.toString(), "directory", orders.toString()));
+        flow.start();
+        List<String> nights = List.of("2027-01-03", "2027-01-04", "2027-01-04");
+        for (int i = 0; i < nights.size(); i++) {
+            Examples.deliver(input, "orders-" + nights.get(i) + ".csv", ("id,city\n" + i + ",Rome\n").getBytes(UTF_8));
+            flow.queue("compacted").await(i + 1);
+            assertThat(Checks.duck("SELECT list(id)::VARCHAR FROM '" + orders + "/city=*/*'"))
+                    .isEqualTo("[" + i + "]");
+        }
+        flow.stop();
+    }
+
+    @Test
     void theEventsExampleKeepsDriftingJsonOnS3() throws IOException {
         Path input = Files.createDirectories(work.resolve("events"));
         Group flow = nifi.importFlow(

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.parquetfileset.processors.CompactParquetFileSet;
 import io.parquetfileset.schema.Json;
 import io.parquetfileset.services.AzureBlobCredentials;
 import io.parquetfileset.services.CredentialsService;
@@ -166,6 +167,35 @@ class StorageContractIT {
         }
         assertThat(storage.readText(storage.stat("x/name"))).isEqualTo("first");
         assertThat(storage.stat("second")).isNotNull();
+    }
+
+    @Test
+    void aLoadAndACompactionReachAScheduledReaderOnce() {
+        Flow reader = connected(Flow.reader(directory, "Columns", "v"));
+        Flow appender = connected(Flow.writer(directory, "Partition By", "k"));
+        Flow loader = connected(Flow.writer(
+                directory,
+                "Partition By",
+                "k",
+                "Write Mode",
+                "Overwrite Partitions",
+                "Load Identifier",
+                "a",
+                "Load Size",
+                "2"));
+        appender.run(json("{'v':1,'k':1} {'v':2,'k':2}")).succeeded();
+        loader.run(json("{'v':3,'k':2}")).succeeded();
+        assertThat(reader.tick().lines()).containsExactly(json("{'v':1}"), json("{'v':2}"));
+        loader.run(json("{'v':4,'k':2}")).succeeded();
+        appender.run(json("{'v':5,'k':1}")).succeeded();
+        connected(new Flow(CompactParquetFileSet.class, directory))
+                .run()
+                .one("success")
+                .assertAttributeEquals("fileset.files.read", "4");
+        assertThat(reader.tick().succeeded().lines())
+                .containsExactlyInAnyOrder(json("{'v':3}"), json("{'v':4}"), json("{'v':5}"));
+        assertThat(reader.tick().lines()).isEmpty();
+        assertThat(read()).hasSize(4).doesNotHaveDuplicates().doesNotContain(json("{'v':2,'k':2}"));
     }
 
     @Test

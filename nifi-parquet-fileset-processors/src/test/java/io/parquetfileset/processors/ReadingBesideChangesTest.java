@@ -1,0 +1,165 @@
+package io.parquetfileset.processors;
+
+import static io.parquetfileset.testing.Flow.json;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.parquetfileset.schema.Json;
+import io.parquetfileset.storage.local.LocalStorage;
+import io.parquetfileset.table.WritableFolder;
+import io.parquetfileset.testing.Duck;
+import io.parquetfileset.testing.Flow;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.nifi.util.MockFlowFile;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Readers get each row once while their folder is compacted or reloaded. */
+class ReadingBesideChangesTest {
+    @TempDir
+    Path folder;
+
+    private void append(int from, int to, String... properties) {
+        Flow.writer(folder, "Partition By", "k")
+                .set(properties)
+                .run(IntStream.range(from, to)
+                        .mapToObj(id -> json("{'id':%d,'k':%d}".formatted(id, id % 2)))
+                        .collect(joining()))
+                .succeeded();
+    }
+
+    private void tenAppends() {
+        IntStream.range(0, 10).forEach(i -> append(1000 * i, 1000 * i + 1000));
+    }
+
+    private void compact(String... properties) {
+        new Flow(CompactParquetFileSet.class, folder, properties).run().succeeded();
+    }
+
+    private static List<Integer> ids(Flow flow) {
+        return flow.succeeded().lines().stream()
+                .map(line -> Json.read(line, JsonNode.class, "row").get("id").asInt())
+                .sorted()
+                .toList();
+    }
+
+    private static List<Integer> upTo(int end) {
+        return IntStream.range(0, end).boxed().toList();
+    }
+
+    private Flow stoppedAfter(int units) {
+        Flow reader = Flow.reader(folder, "Max Files Per Work Unit", "1");
+        reader.runner.setRelationshipUnavailable("success");
+        reader.runner.enqueue("");
+        IntStream.range(0, units).forEach(unit -> reader.runner.run(1, true));
+        reader.runner.setRelationshipAvailable("success");
+        return reader;
+    }
+
+    private static Flow resumed(Flow reader) {
+        while (!reader.runner.isQueueEmpty()) {
+            reader.runner.run(1, false);
+        }
+        return reader;
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 4, 10, 14})
+    void aStoppedReadGoesOnAcrossACompaction(int units) {
+        tenAppends();
+        Flow reader = stoppedAfter(units);
+        compact("Sort By", "id DESC");
+        assertThat(ids(resumed(reader))).isEqualTo(upTo(10_000));
+        assertThat(reader.total("record.count")).isEqualTo(10_000);
+    }
+
+    @Test
+    void aStoppedReadSeesNothingOfALaterLoad() {
+        tenAppends();
+        Flow reader = stoppedAfter(4);
+        append(20_000, 20_002, "Write Mode", "Overwrite Partitions", "Load Identifier", "a");
+        assertThat(ids(resumed(reader))).isEqualTo(upTo(10_000));
+        assertThat(ids(Flow.reader(folder).run())).containsExactly(20_000, 20_001);
+    }
+
+    @Test
+    void aStoppedReadWhoseFilesWereNotKeptIsIncomplete() {
+        tenAppends();
+        Flow reader = stoppedAfter(4);
+        compact("Keep Replaced Files", "0 sec");
+        resumed(reader).one("incomplete");
+        assertThat(reader.lines()).hasSize(2000);
+        assertThat(reader.errors()).isNotEmpty().allMatch(error -> error.contains("Keep Replaced Files"));
+    }
+
+    @Test
+    void aStoppedReadWhoseFilesAnotherToolRewroteIsIncomplete() throws IOException {
+        tenAppends();
+        Flow reader = stoppedAfter(4);
+        List<String> old = Flow.files(folder);
+        Duck.write(folder.resolve("k=1/merged.parquet"), "SELECT id FROM '" + folder + "/k=1/*.parquet'");
+        for (String file : old.subList(10, 20)) {
+            Files.delete(folder.resolve(file));
+        }
+        assertThat(resumed(reader).one("incomplete").getAttribute("fileset.error"))
+                .contains("changed");
+        assertThat(reader.lines()).hasSize(2000);
+    }
+
+    @Test
+    void queuedWorkUnitsAreReadAfterACompaction() {
+        tenAppends();
+        List<MockFlowFile> units = new Flow(ListParquetFileSet.class, folder, "Max Files Per Work Unit", "3")
+                .run()
+                .all("success");
+        compact();
+        Flow reader = Flow.reader(folder);
+        units.forEach(unit -> reader.runner.enqueue(unit.toByteArray(), unit.getAttributes()));
+        assertThat(ids(reader.run())).isEqualTo(upTo(10_000));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"", "data.parquet"})
+    void aScheduledReaderGetsEachRowOnceBesideCompactions(String file) {
+        Flow reader = Flow.reader(folder);
+        List<Integer> delivered = new ArrayList<>();
+        for (int i = 0; i < 17; i++) {
+            append(20 * i, 20 * i + 20, file.isEmpty() ? new String[0] : new String[] {"File", file});
+            if (i % 5 == 4) {
+                compact("Sort By", "id DESC");
+            }
+            if (i % 3 != 2) {
+                delivered.addAll(ids(reader.tick()));
+            }
+        }
+        assertThat(delivered).containsExactlyInAnyOrderElementsOf(upTo(340));
+        assertThat(reader.logged()).isEmpty();
+    }
+
+    @Test
+    void replacedFilesAreHiddenFromOtherToolsAndDeletedInTime() throws IOException {
+        append(0, 2);
+        append(2, 4);
+        compact("Keep Replaced Files", "2 hours");
+        assertThat(Duck.query("SELECT count(*) FROM '" + folder + "/**/*.parquet'"))
+                .containsExactly("4");
+        for (int hours : List.of(1, 3)) {
+            new WritableFolder(
+                            new LocalStorage(folder.toString()),
+                            InstantSource.offset(InstantSource.system(), Duration.ofHours(hours)))
+                    .tidy(warning -> {});
+            assertThat(Flow.files(folder.resolve("_fileset/replaced"))).hasSize(hours == 1 ? 4 : 0);
+        }
+        assertThat(ids(Flow.reader(folder).run())).isEqualTo(upTo(4));
+    }
+}
