@@ -15,6 +15,7 @@ final class Attributes {
     static final String LOAD_COMPLETE = "fileset.load.complete";
     static final String FRAGMENT_ID = "fragment.identifier";
     static final String FRAGMENT_INDEX = "fragment.index";
+    static final String SPLIT_FROM = "segment.original.filename";
     static final String FRAGMENT_COUNT = "fragment.count";
 
     private Attributes() {}

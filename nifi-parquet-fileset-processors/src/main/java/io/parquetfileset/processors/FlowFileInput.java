@@ -81,8 +81,13 @@ final class FlowFileInput implements Input {
     public Load.Part part() {
         String index = flowFile.getAttribute(Attributes.FRAGMENT_INDEX);
         String label = requireNonNullElse(index, requireNonNullElse(flowFile.getAttribute("filename"), ""));
-        return new Load.Part(
-                index != null && destination.byIndex() ? "#" + index : label + ":" + content, label, content, key);
+        // The splits of several files share their indexes. Our reader names its run there, which a replay does not
+        // share.
+        String source = flowFile.getAttribute(Attributes.SOURCE_DIRECTORY) != null
+                ? ""
+                : requireNonNullElse(flowFile.getAttribute(Attributes.SPLIT_FROM), "");
+        String name = index == null ? label : source + "#" + index;
+        return new Load.Part(index != null && destination.byIndex() ? name : name + ":" + content, label, content, key);
     }
 
     @Override

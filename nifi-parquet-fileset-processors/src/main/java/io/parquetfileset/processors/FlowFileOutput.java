@@ -129,7 +129,7 @@ final class FlowFileOutput implements RunOutput {
                 Integer.toString(fragment.index()),
                 "filename",
                 fragment.run() + "-" + fragment.index() + extension,
-                "segment.original.filename",
+                Attributes.SPLIT_FROM,
                 fragment.run() + extension));
         if (fragment.last()) {
             attributes.put(Attributes.FRAGMENT_COUNT, Integer.toString(fragment.index() + 1));

@@ -12,7 +12,9 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import org.apache.nifi.components.PropertyDescriptor;
+import org.apache.nifi.components.PropertyValue;
 import org.apache.nifi.processor.util.StandardValidators;
 import org.apache.nifi.serialization.RecordReaderFactory;
 import org.jspecify.annotations.Nullable;
@@ -59,7 +61,7 @@ final class WriterProperties {
             .build();
     static final PropertyDescriptor LOAD_SIZE = Descriptors.expression(
                     "Load Size",
-                    "How many FlowFiles the load has. Its partitions are then replaced in one commit, when the last has come. When unset, fragment.count if Load Identifier is the FlowFile's fragment.identifier; otherwise each FlowFile is published as it comes.")
+                    "How many FlowFiles the load has. Its partitions are then replaced in one commit, when the last has come. When unset, fragment.count if Load Identifier is the FlowFile's fragment.identifier and no attribute chooses the Directory or Table; otherwise each FlowFile is published as it comes.")
             .addValidator(StandardValidators.POSITIVE_INTEGER_VALIDATOR)
             .dependsOn(WRITE_MODE, MODES.get(1))
             .build();
@@ -144,7 +146,9 @@ final class WriterProperties {
         }
         String identifier = settings.strict(LOAD_IDENTIFIER);
         Map<String, String> attributes = settings.attributes();
-        boolean fragments = overwrites(settings) && identifier.equals(attributes.get(Attributes.FRAGMENT_ID));
+        boolean fragments = overwrites(settings)
+                && identifier.equals(attributes.get(Attributes.FRAGMENT_ID))
+                && allFragmentsCome(settings);
         String size = overwrites(settings) && settings.isSet(LOAD_SIZE)
                 ? settings.strict(LOAD_SIZE).strip()
                 : fragments ? attributes.get(Attributes.FRAGMENT_COUNT) : null;
@@ -155,7 +159,8 @@ final class WriterProperties {
         }
         // ReadParquetFileSet gives the count to its last FlowFile alone.
         boolean countWillCome = fragments
-                && attributes.getOrDefault("segment.original.filename", "").startsWith(identifier)
+                && attributes.containsKey(Attributes.FRAGMENT_INDEX)
+                && attributes.getOrDefault(Attributes.SPLIT_FROM, "").startsWith(identifier)
                 && attributes.containsKey(Attributes.SOURCE_DIRECTORY);
         return new LoadRules(
                 identifier,
@@ -165,6 +170,26 @@ final class WriterProperties {
                 size != null || countWillCome,
                 settings.duration(KEEP_REPLACED),
                 marker(settings));
+    }
+
+    /** Not once they have been merged, nor where each may choose another target. */
+    private static boolean allFragmentsCome(Settings settings) {
+        if (settings.attributes().get("merge.count") instanceof String merged
+                && (merged.equals("1") || !settings.attributes().containsKey(Attributes.FRAGMENT_INDEX))) {
+            return false;
+        }
+        PropertyValue target = settings.context()
+                .getProperty(
+                        settings.isSet(LocationProperties.CATALOG)
+                                ? LocationProperties.TABLE
+                                : LocationProperties.DIRECTORY);
+        try {
+            return Objects.equals(
+                    target.evaluateAttributeExpressions(Map.of()).getValue(),
+                    target.evaluateAttributeExpressions(settings.attributes()).getValue());
+        } catch (RuntimeException needsAttributes) {
+            return false;
+        }
     }
 
     static Target target(Settings settings) {

@@ -64,6 +64,9 @@ final class FolderWalk {
     private final List<DataFile> files = Collections.synchronizedList(new ArrayList<>());
     private final List<DataFile> deferred = Collections.synchronizedList(new ArrayList<>());
     private final Map<String, ColumnType> pathTypes = new ConcurrentHashMap<>();
+    /** Young files that hold rows which were there before, and so need not wait for Minimum File Age. */
+    private Set<String> rewritten = Set.of();
+
     private volatile @Nullable FileSetException absent;
     private volatile @Nullable String unmatched;
     private volatile @Nullable Folder passedOver;
@@ -154,9 +157,13 @@ final class FolderWalk {
     private void undoUnfinished() throws IOException {
         HistoryView.Undone undone = history.undo(List.of(files, deferred));
         List<DataFile> undecided = new ArrayList<>(undone.restored());
-        if (!undone.markers().isEmpty()) {
-            undecided.addAll(deferred);
-            deferred.clear();
+        if (newest < Long.MAX_VALUE && !(deferred.isEmpty() && undecided.isEmpty())) {
+            rewritten = history.madeByRewritesSince(newest);
+        }
+        Predicate<DataFile> mayBeReady = file -> !undone.markers().isEmpty() || rewritten.contains(file.uri());
+        if (!undone.markers().isEmpty() || !rewritten.isEmpty()) {
+            deferred.stream().filter(mayBeReady).forEach(undecided::add);
+            deferred.removeIf(mayBeReady);
         }
         Map<String, Boolean> markers = new HashMap<>();
         undone.markers().forEach(marker -> markers.put(marker, true));
@@ -355,7 +362,8 @@ final class FolderWalk {
             if (complete) {
                 anyComplete = true;
             }
-            (complete && file.entry().modified() <= newest ? files : deferred).add(file);
+            (complete && (file.entry().modified() <= newest || rewritten.contains(file.uri())) ? files : deferred)
+                    .add(file);
         }
     }
 }

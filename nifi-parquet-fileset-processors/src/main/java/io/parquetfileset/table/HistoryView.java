@@ -186,6 +186,25 @@ public final class HistoryView {
                 && pruner.mightMatch(facts);
     }
 
+    /** The locations of the files that rewrites have made since that time. Call after {@link #undo}. */
+    Set<String> madeByRewritesSince(long time) throws IOException {
+        Set<String> made = new HashSet<>();
+        for (Map.Entry<History, Snapshot.Version> each : shown.entrySet()) {
+            for (long number = each.getValue().number(); number > 0; number--) {
+                LogEntry entry = each.getKey().entry(number);
+                if (entry.rewrite()) {
+                    entry.added().stream()
+                            .flatMap(file -> locations(each.getKey(), file.unique()))
+                            .forEach(made::add);
+                }
+                if (entry.time() < time) {
+                    break;
+                }
+            }
+        }
+        return made;
+    }
+
     /** Which commits the listing includes. */
     public Snapshot snapshot() {
         Map<String, Snapshot.Version> versions = new TreeMap<>();

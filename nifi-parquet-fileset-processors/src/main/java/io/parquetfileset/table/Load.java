@@ -11,12 +11,14 @@ import io.parquetfileset.tasks.Workers;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.apache.commons.codec.digest.DigestUtils;
 import org.jspecify.annotations.Nullable;
 
@@ -60,7 +62,7 @@ public final class Load {
         folder.place().history().begin(threads);
         long began = log.begin(identifier, rules.size(), folder.clock().millis());
         if (contents == null || contents.began() != began) {
-            contents = new PartitionContents(storage, identifier, began);
+            contents = new PartitionContents(storage, identifier, began, this::beganElsewhere);
         }
         if (rules.size() > 0 && log.size() > 0 && rules.size() != log.size()) {
             throw new LoadRefusedException(
@@ -70,6 +72,18 @@ public final class Load {
         if (rules.waits() && !isWhole()) {
             log.setWaiting(true);
         }
+    }
+
+    /** Whether this load also comes through another Directory above the partition, where it began at that time. */
+    private boolean beganElsewhere(String partition, long time) throws IOException {
+        HistoryPlace place = folder.place();
+        for (String level :
+                Bookkeeping.foldersAbove(Stream.of(Entry.join(place.path(partition), Bookkeeping.FOLDER)))) {
+            if (new LoadLog(place.history().root().resolved(level), log.name()).beganAt(time)) {
+                return true;
+            }
+        }
+        return false;
     }
 
     /** When it began, which tells it from an earlier load of the same name. */
@@ -107,41 +121,67 @@ public final class Load {
             Receipt receipt = requireNonNull(log.step(step).parts().get(part.key()));
             if (!receipt.content().equals(part.content())) {
                 throw new LoadRefusedException(
-                        "Part [%s] of load [%s] has come before with other content. To replace it, send the whole load with a new Load Identifier."
+                        "Part [%s] of load [%s] has come before with other content. To replace it, send the whole load with a new Load Identifier. To add rows, append them."
                                 .formatted(part.label(), identifier));
             }
-            List<Long> together = rules.waits() ? log.steps() : List.of(step);
-            if (log.unpublished().contains(step)
-                    || standsOrIsReplaced(together, rules, !receipt.flowFile().equals(part.flowFile()), resources)) {
+            boolean resent = !receipt.flowFile().equals(part.flowFile());
+            if (log.unpublished().contains(step) || !isGone(step, rules, resent, resources)) {
                 return receipt.rows();
             }
-            log.add(LoadLog.Step.settling(folder.clock().millis(), List.of(), together));
+            // The load is not whole again before all that is gone has come.
+            List<Long> gone = new ArrayList<>(List.of(step));
+            for (long other : rules.waits() ? log.steps() : List.<Long>of()) {
+                if (other != step && !log.unpublished().contains(other) && isGone(other, rules, resent, resources)) {
+                    gone.add(other);
+                }
+            }
+            log.add(LoadLog.Step.settling(folder.clock().millis(), List.of(), gone));
         }
         return null;
     }
 
-    /** False if someone has removed the files of these published steps. {@code refuse} if a later load has. */
-    private boolean standsOrIsReplaced(List<Long> steps, LoadRules rules, boolean refuse, Resources resources)
-            throws IOException {
-        Set<PartitionContents.Partition> partitions = byPartition(steps).keySet();
+    /**
+     * Whether someone has removed all files of a published step; it fails if only some. For a retry, files that a later
+     * load has replaced count as there. A part that is {@code resent} is refused then.
+     */
+    private boolean isGone(long step, LoadRules rules, boolean resent, Resources resources) throws IOException {
+        boolean skips = rules.ifExists() == LoadRules.IfExists.SKIP;
+        List<NewFile> files = log.step(step).files();
         History history = folder.place().history();
         while (true) {
             long before = history.begin(resources.threads()).number();
-            for (PartitionContents.Partition partition : partitions) {
-                PartitionContents.State state = contents().of(partition, resources);
-                if (state.laterLoad() != null && refuse) {
-                    rules.admit(state, storage.describe(partition.folder()));
+            Whereabouts found = Whereabouts.of(storage, files, resources.threads());
+            Set<NewFile> absent = new HashSet<>(found.missing());
+            absent.addAll(resent ? found.overwritten() : List.of());
+            List<NewFile> lost = new ArrayList<>();
+            for (Map.Entry<PartitionContents.Partition, List<NewFile>> each :
+                    byPartition(List.of(step)).entrySet()) {
+                List<NewFile> away =
+                        each.getValue().stream().filter(absent::contains).toList();
+                if (away.isEmpty()) {
+                    continue;
                 }
-                if (state.begun()
-                        || state.laterLoad() != null
-                        || (rules.ifExists() == LoadRules.IfExists.SKIP
-                                && !state.others().isEmpty())) {
-                    return true;
+                PartitionContents.State state = contents().of(each.getKey(), resources);
+                if (state.laterLoad() != null && resent) {
+                    rules.admit(state, storage.describe(each.getKey().folder()));
                 }
+                lost.addAll(
+                        state.laterLoad() != null || (skips && !state.others().isEmpty()) ? List.of() : away);
+            }
+            if (lost.isEmpty()) {
+                // What was skipped then may have room now.
+                return files.isEmpty() && skips && resent;
             }
             // A listing beside a commit can miss both the old files and the new.
             if (history.log().lastFrom(before) == before) {
-                return partitions.isEmpty();
+                if (lost.size() < files.size()) {
+                    throw new LoadRefusedException(
+                            "Load [%s] has lost some of its files, such as [%s]. Send all of it again with a new Load Identifier."
+                                    .formatted(
+                                            identifier,
+                                            storage.describe(lost.getFirst().unique())));
+                }
+                return true;
             }
         }
     }

@@ -191,6 +191,10 @@ final class LoadLog {
         return requireNonNull(first).time();
     }
 
+    boolean beganAt(long time) throws IOException {
+        return read(1) instanceof Step step && step.time() == time;
+    }
+
     /** The number of parts, or 0 while no part has said it. */
     int size() {
         return size;

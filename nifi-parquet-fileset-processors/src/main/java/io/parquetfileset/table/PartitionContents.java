@@ -45,7 +45,12 @@ public final class PartitionContents {
     /** {@code rows} is negative for a file that is no part of the partition. */
     private record Origin(@Nullable String load, long began, long rows) {}
 
+    interface OtherBeginnings {
+        boolean include(String partition, long time) throws IOException;
+    }
+
     private final Storage storage;
+    private final OtherBeginnings otherBeginnings;
     private final String load;
 
     /** A file of the load in each partition where one has been seen, so that no part but the first lists it. */
@@ -55,8 +60,9 @@ public final class PartitionContents {
             Caffeine.newBuilder().maximumSize(20_000).executor(Runnable::run).build();
     private final long began;
 
-    PartitionContents(Storage storage, String load, long began) {
+    PartitionContents(Storage storage, String load, long began, OtherBeginnings otherBeginnings) {
         this.storage = storage;
+        this.otherBeginnings = otherBeginnings;
         this.load = load;
         this.began = began;
     }
@@ -83,7 +89,10 @@ public final class PartitionContents {
                 Origin origin = origins.getIfPresent(file) instanceof Origin known ? known : read(file, footers);
                 origins.put(file, origin);
                 // Version 1 did not record when a load began.
-                if (load.equals(origin.load()) && (origin.began() == began || origin.began() == 0)) {
+                if (load.equals(origin.load())
+                        && (origin.began() == began
+                                || origin.began() == 0
+                                || otherBeginnings.include(partition.folder(), origin.began()))) {
                     if (FileNames.isUnique(file.name())) {
                         ownFiles.put(partition, file.path());
                     }

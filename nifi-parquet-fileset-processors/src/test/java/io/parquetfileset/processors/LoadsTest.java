@@ -106,6 +106,92 @@ class LoadsTest {
         assertValues(20, 21);
     }
 
+    private void deletePartition(String name) throws IOException {
+        for (String file : Flow.files(folder.resolve(name))) {
+            Files.delete(folder.resolve(name).resolve(file));
+        }
+    }
+
+    @Test
+    void aLoadThatIsSentAgainBringsBackWhatWasDeletedOrSaysThatItCannot() throws IOException {
+        for (int round = 0; round < 2; round++) {
+            deletePartition("k=2");
+            part("a", 0, "{'k':1,'v':10}").succeeded();
+            part("a", 1, "{'k':2,'v':11}").succeeded();
+            assertValues(10, 11);
+        }
+        for (int round = 0; round < 2; round++) {
+            deletePartition("k=2");
+            for (int value : List.of(20, 21)) {
+                loader("Load Identifier", "b")
+                        .run(json("{'k':2,'v':" + value + "}").getBytes(UTF_8), Map.of("filename", "rows"))
+                        .succeeded();
+            }
+            assertValues(10, 20, 21);
+        }
+        part("c", 0, "{'k':1,'v':30} {'k':2,'v':31}", "Load Size", "1").succeeded();
+        deletePartition("k=2");
+        assertThat(part("c", 0, "{'k':1,'v':30} {'k':2,'v':31}", "Load Size", "1")
+                        .error())
+                .contains("has lost some of its files");
+        part("d", 0, "{'k':2,'v':40}", "Load Size", "1").succeeded();
+        assertThat(part("c", 0, "{'k':1,'v':30} {'k':2,'v':31}", "Load Size", "1")
+                        .error())
+                .contains("load [d]");
+        assertValues(30, 40);
+    }
+
+    @Test
+    void aPartThatWasSkippedIsWrittenOnceItsPartitionIsGone() throws IOException {
+        part("a", 0, "{'k':2,'v':10}", "Write Mode", "Skip Existing Partitions").succeeded();
+        assertValues(1, 2);
+        deletePartition("k=2");
+        part("a", 0, "{'k':2,'v':10}", "Write Mode", "Skip Existing Partitions").succeeded();
+        assertValues(1, 10);
+    }
+
+    @Test
+    void fragmentsThatChooseTheirDirectoryOrWereMergedDoNotWait() {
+        Flow writer = Flow.writer(
+                folder + "/k=${k}", "Write Mode", "Overwrite Partitions", "Load Identifier", "${fragment.identifier}");
+        for (String k : List.of("1", "2")) {
+            writer.run(
+                            json("{'v':1" + k + "}").getBytes(UTF_8),
+                            Map.of("k", k, "fragment.identifier", "a", "fragment.index", k, "fragment.count", "2"))
+                    .succeeded();
+        }
+        assertValues(11, 12);
+        loader().run(
+                        json("{'k':1,'v':20}").getBytes(UTF_8),
+                        Map.of("fragment.identifier", "b", "fragment.count", "2", "merge.count", "2"))
+                .succeeded();
+        assertValues(20, 12);
+    }
+
+    @Test
+    void oneLoadMayComeThroughTheTableAndThroughItsPartition() {
+        loader("Load Identifier", "a").run(json("{'k':1,'v':10}")).succeeded();
+        Flow.writer(folder.resolve("k=1"), "Write Mode", "Overwrite Partitions", "Load Identifier", "a")
+                .run(json("{'v':11}"))
+                .succeeded();
+        loader("Load Identifier", "a").run(json("{'k':1,'v':12}")).succeeded();
+        assertValues(10, 11, 12, 2);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void equalSplitsOfTwoFilesAreTwoParts(boolean sized) {
+        for (String file : List.of("a.json", "b.json", "a.json")) {
+            loader("Load Identifier", "night")
+                    .set(sized ? new String[] {"Load Size", "2"} : new String[0])
+                    .run(
+                            json("{'k':1,'v':10}").getBytes(UTF_8),
+                            Map.of("fragment.index", "0", "segment.original.filename", file))
+                    .succeeded();
+        }
+        assertValues(10, 10, 2);
+    }
+
     @Test
     void aLoadThatStaysIncompleteIsReportedWithoutFurtherInput() {
         Flow writer = part("a", 0, "{'k':1,'v':10}", "Load Timeout", "1 millis");

@@ -13,6 +13,7 @@ import io.parquetfileset.testing.Flow;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.ArrayList;
@@ -144,6 +145,20 @@ class ReadingBesideChangesTest {
         }
         assertThat(delivered).containsExactlyInAnyOrderElementsOf(upTo(340));
         assertThat(reader.logged()).isEmpty();
+    }
+
+    @Test
+    void compactionDoesNotMakeOldRowsWaitForMinimumFileAge() throws IOException {
+        append(0, 2);
+        append(2, 4);
+        for (String file : Flow.files(folder)) {
+            Files.setLastModifiedTime(folder.resolve(file), FileTime.fromMillis(5000));
+        }
+        compact();
+        append(4, 6);
+        assertThat(ids(Flow.reader(folder, "Minimum File Age", "1 hour").run())).isEqualTo(upTo(4));
+        assertThat(ids(Flow.reader(folder, "Minimum File Age", "1 hour").tick()))
+                .isEqualTo(upTo(4));
     }
 
     @Test
