@@ -101,7 +101,8 @@ final class ReadProperties {
             .addValidator(StandardValidators.POSITIVE_INTEGER_VALIDATOR)
             .build();
     static final PropertyDescriptor MINIMUM_FILE_AGE = Descriptors.optional(
-                    "Minimum File Age", "Files younger than this, such as 30 sec, are left for a later run.")
+                    "Minimum File Age",
+                    "Files younger than this, such as 30 sec, are left for a later run. Files that compaction has made do not wait.")
             .addValidator(StandardValidators.TIME_PERIOD_VALIDATOR)
             .build();
     static final PropertyDescriptor COMPLETION_MARKER = Descriptors.optional(
