@@ -25,6 +25,7 @@ public final class Benchmark implements Callable<Integer> {
         THROUGHPUT,
         RECORDS,
         LATENCY,
+        HISTORY,
         GROWTH,
         EXTREMES,
         PROCESSORS,
@@ -121,6 +122,7 @@ public final class Benchmark implements Callable<Integer> {
                     case THROUGHPUT -> throughput();
                     case RECORDS -> new RecordBounds(this).run();
                     case LATENCY -> new Latency(this).run();
+                    case HISTORY -> new LongHistory(this).run();
                     case GROWTH -> Growth.run(this, tables);
                     case EXTREMES -> new Extremes(this).run();
                     case PROCESSORS -> SmallFiles.onDisk(this);

@@ -103,12 +103,16 @@ public record Progress(
     @Override
     public @Nullable FileSplit of(Inspected inspected) {
         int order = file.isEmpty() ? 1 : inspected.file().uri().compareTo(file);
+        Entry now = inspected.file().entry();
+        Entry last = new Entry(now.path(), false, size, modified);
+        boolean same = order == 0 && OldFile.versionOf(now).equals(OldFile.versionOf(last));
+        if (order == 0 && !same && scope != null) {
+            order = OldFile.BY_AGE.compare(now, last);
+        }
         if (order < 0 || (order == 0 && nextGroup < 0)) {
             return null;
         }
-        Entry now = inspected.file().entry();
-        if (order > 0
-                || !OldFile.versionOf(now).equals(OldFile.versionOf(new Entry(now.path(), false, size, modified)))) {
+        if (!same) {
             return Plan.Coverage.ALL.of(inspected);
         }
         return new FileSplit(

@@ -69,17 +69,25 @@ public final class Run {
                         .max()
                         .orElse(0);
         // A newer file may be what another tool has made of those that are read already.
-        Listing listing = began == null ? all : all.only(file -> file.entry().modified() <= newest);
-        Plan plan = Plan.resume(request.index(), listing, request.query(), earlier, progress);
+        Predicate<DataFile> isOld = file -> file.entry().modified() <= newest;
+        Plan plan =
+                Plan.resume(request.index(), began == null ? all : all.only(isOld), request.query(), earlier, progress);
         boolean oneStep = began == null && plan.units().size() <= 1;
-        UnreadFiles unread = oneStep
-                ? null
-                : new UnreadFiles(plan.units().stream()
-                        .flatMap(List::stream)
-                        .filter(FileSplit::endsFile)
-                        .map(FileSplit::file));
-        if (began != null && began.unread() != null && requireNonNull(unread).lacksAnyOf(began.unread())) {
-            throw new BrokenRunException(request.index().directory().describe(""), progress.rows());
+        UnreadFiles unread = oneStep ? null : UnreadFiles.of(plan);
+        if (began != null
+                && began.unread() instanceof String before
+                && requireNonNull(unread).lacksAnyOf(before)) {
+            // On an object store, a file that two writers publish at once gets a later time.
+            plan = Plan.resume(
+                    request.index(),
+                    all.only(isOld.or(unread.onlyMissingOf(before))),
+                    request.query(),
+                    earlier,
+                    progress);
+            unread = UnreadFiles.of(plan);
+            if (unread.lacksAnyOf(before)) {
+                throw new BrokenRunException(request.index().directory().describe(""), progress.rows());
+            }
         }
         return new Run(
                 plan,

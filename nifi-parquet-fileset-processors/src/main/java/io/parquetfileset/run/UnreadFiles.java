@@ -1,9 +1,13 @@
 package io.parquetfileset.run;
 
+import io.parquetfileset.scan.FileSplit;
+import io.parquetfileset.scan.Plan;
 import io.parquetfileset.table.DataFile;
 import io.parquetfileset.table.Hashes;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /**
  * A digest of the files that a run has yet to read, small enough for its cursor. It shows that one has vanished, and
@@ -13,17 +17,35 @@ final class UnreadFiles {
     private static final int BUCKETS = 16;
 
     /** The count in the high half of each. */
-    private final long[] buckets;
+    private final long[] buckets = new long[BUCKETS];
 
-    UnreadFiles(Stream<DataFile> files) {
-        buckets = new long[BUCKETS];
-        files.forEach(file -> count(file, 1));
+    private UnreadFiles() {}
+
+    static UnreadFiles of(Plan plan) {
+        UnreadFiles unread = new UnreadFiles();
+        plan.units().stream()
+                .flatMap(List::stream)
+                .filter(FileSplit::endsFile)
+                .forEach(split -> unread.count(split.file(), 1));
+        return unread;
+    }
+
+    private static int bucketOf(DataFile file) {
+        return (int) (file.identity() >>> 32) & (BUCKETS - 1);
+    }
+
+    private long with(DataFile file, long more) {
+        return (buckets[bucketOf(file)] + (more << 32)) ^ (file.identity() & 0xFFFF_FFFFL);
     }
 
     private void count(DataFile file, long more) {
-        long identity = file.identity();
-        int bucket = (int) (identity >>> 32) & (BUCKETS - 1);
-        buckets[bucket] = (buckets[bucket] + (more << 32)) ^ (identity & 0xFFFF_FFFFL);
+        buckets[bucketOf(file)] = with(file, more);
+    }
+
+    /** Whether a file is all that its bucket lacks of the digest whose text is {@code earlier}. */
+    Predicate<DataFile> onlyMissingOf(String earlier) {
+        long[] before = Arrays.copyOf(Hashes.fromText(earlier), BUCKETS);
+        return file -> with(file, 1) == before[bucketOf(file)];
     }
 
     void remove(DataFile file) {

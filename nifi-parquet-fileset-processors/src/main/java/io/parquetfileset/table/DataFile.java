@@ -20,9 +20,10 @@ public record DataFile(
         this(source, entry, facts, null);
     }
     /** By {@link #uri}. */
-    public static final Comparator<DataFile> ORDER = (a, b) -> a.source.equals(b.source)
-            ? a.entry.path().compareTo(b.entry.path())
-            : a.uri().compareTo(b.uri());
+    public static final Comparator<DataFile> ORDER = ((Comparator<DataFile>) (a, b) -> a.source.equals(b.source)
+                    ? a.entry.path().compareTo(b.entry.path())
+                    : a.uri().compareTo(b.uri()))
+            .thenComparing(DataFile::entry, OldFile.BY_AGE);
 
     public DataFile with(Entry other) {
         return new DataFile(source, other, facts, real);

@@ -2,10 +2,15 @@ package io.parquetfileset.table;
 
 import io.parquetfileset.pattern.FileNames;
 import io.parquetfileset.storage.Entry;
+import java.util.Comparator;
 import org.jspecify.annotations.Nullable;
 
 /** A file that a commit replaces, as it was listed. */
 public record OldFile(String path, long size, long modified, long rows) {
+    /** The order of a replaced file and a later one of the same name. */
+    public static final Comparator<Entry> BY_AGE =
+            Comparator.comparingLong(Entry::modified).thenComparingLong(Entry::size);
+
     public OldFile(Entry file, long rows) {
         this(file.path(), file.size(), file.modified(), rows);
     }

@@ -15,6 +15,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.time.Duration;
+import java.time.Instant;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
@@ -82,6 +83,16 @@ class ReadingBesideChangesTest {
         compact("Sort By", "id DESC");
         assertThat(ids(resumed(reader))).isEqualTo(upTo(10_000));
         assertThat(reader.total("record.count")).isEqualTo(10_000);
+    }
+
+    @Test
+    void aStoppedReadKeepsAFileThatWasPublishedOnceMore() throws IOException {
+        tenAppends();
+        Flow reader = stoppedAfter(4);
+        Files.setLastModifiedTime(
+                folder.resolve(Flow.files(folder).getLast()),
+                FileTime.from(Instant.now().plusSeconds(1)));
+        assertThat(ids(resumed(reader))).isEqualTo(upTo(10_000));
     }
 
     @Test

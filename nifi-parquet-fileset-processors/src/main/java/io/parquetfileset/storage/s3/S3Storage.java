@@ -288,12 +288,22 @@ public record S3Storage(Location location, Access access) implements Storage {
 
     @Override
     public void move(String from, String to) throws IOException {
-        send(
-                from,
-                (s3, bucket, key) -> s3.copyObject(request -> request.sourceBucket(bucket)
-                        .sourceKey(key)
-                        .destinationBucket(bucket)
-                        .destinationKey(location.resolve(to))));
+        try {
+            send(
+                    from,
+                    (s3, bucket, key) -> s3.copyObject(request -> request.sourceBucket(bucket)
+                            .sourceKey(key)
+                            .destinationBucket(bucket)
+                            .destinationKey(location.resolve(to))));
+        } catch (IOException e) {
+            // Another tool's file can be too large for one request.
+            if (!(FileSetException.explain(e).contains("InvalidRequest")
+                    && head(from) instanceof Entry source
+                    && source.size() > S3Upload.MAX_BYTES)) {
+                throw e;
+            }
+            new S3Upload(this, to, false).copy(location.resolve(from), source.size());
+        }
         delete(from);
     }
 

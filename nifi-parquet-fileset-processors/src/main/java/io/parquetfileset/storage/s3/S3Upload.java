@@ -14,7 +14,9 @@ import software.amazon.awssdk.services.s3.model.CompletedPart;
 final class S3Upload extends OutputStream {
     static final int PART_BYTES = 8 << 20;
     /** The most that S3 copies in one request, which is how a staged file is published. */
-    private static final long MAX_BYTES = 5L << 30;
+    static final long MAX_BYTES = 5L << 30;
+
+    private static final long COPIED_PART_BYTES = 1L << 30;
 
     private final S3Storage storage;
     private final String path;
@@ -62,7 +64,32 @@ final class S3Upload extends OutputStream {
                 "application/octet-stream");
     }
 
-    private void sendPart() throws IOException {
+    /** Makes it a copy of another key in its bucket, and closes it. */
+    void copy(String source, long bytes) throws IOException {
+        try {
+            for (long at = 0; at < bytes; at += COPIED_PART_BYTES) {
+                int number = nextPart();
+                String range = "bytes=" + at + "-" + (Math.min(at + COPIED_PART_BYTES, bytes) - 1);
+                String tag = storage.send(
+                        path,
+                        (s3, bucket, key) -> s3.uploadPartCopy(request -> request.sourceBucket(bucket)
+                                        .sourceKey(source)
+                                        .copySourceRange(range)
+                                        .destinationBucket(bucket)
+                                        .destinationKey(key)
+                                        .uploadId(upload)
+                                        .partNumber(number))
+                                .copyPartResult()
+                                .eTag());
+                parts.add(CompletedPart.builder().partNumber(number).eTag(tag).build());
+            }
+            close();
+        } finally {
+            abort();
+        }
+    }
+
+    private int nextPart() throws IOException {
         if (upload == null) {
             upload = storage.send(
                     path,
@@ -70,7 +97,11 @@ final class S3Upload extends OutputStream {
                                     request -> request.bucket(bucket).key(key))
                             .uploadId());
         }
-        int number = parts.size() + 1;
+        return parts.size() + 1;
+    }
+
+    private void sendPart() throws IOException {
+        int number = nextPart();
         String tag = storage.send(
                 path,
                 (s3, bucket, key) -> s3.uploadPart(
