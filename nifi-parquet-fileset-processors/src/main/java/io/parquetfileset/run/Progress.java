@@ -37,6 +37,8 @@ public record Progress(
     private static final int VERSION = 2;
 
     /**
+     * Which files a run is of.
+     *
      * @param snapshot the replacing commits that the run sees
      * @param newest the latest modification time of its files
      * @param unread the text of {@link UnreadFiles}; null where files are tracked one by one

@@ -25,6 +25,8 @@ public final class Schedule {
     private static final long SAVE_INTERVAL = TimeUnit.SECONDS.toNanos(1);
 
     /**
+     * What a schedule is set to.
+     *
      * @param tracking whether each file is read once
      * @param selecting the properties whose change starts afresh
      * @param choosingFiles those that choose among the files, and whose change does not

@@ -59,6 +59,8 @@ public final class Compaction {
     private static final int ATTEMPTS = 5;
 
     /**
+     * How files are merged.
+     *
      * @param keep how long the merged files stay for readers that are behind
      * @param marker a file that, like {@code _SUCCESS}, is absent while a folder is being changed
      */

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toSet;
 import io.parquetfileset.parquet.Footer;
 import io.parquetfileset.pattern.FileNames;
 import io.parquetfileset.schema.ColumnType.StructType;
+import io.parquetfileset.schema.FileSetException;
 import io.parquetfileset.storage.Entry;
 import io.parquetfileset.table.Load;
 import io.parquetfileset.table.LoadRefusedException;
@@ -50,14 +51,14 @@ public final class LoadParts implements WriteMode {
                     fresh.add(input);
                 }
             } catch (LoadRefusedException e) {
-                outcomes.put(input, new Outcome.Failed(e.getMessage()));
+                outcomes.put(input, new Outcome.Failed(FileSetException.explain(e)));
             }
         }
         int room = load.room(rules);
         Set<String> keys = new HashSet<>();
         for (Input input : fresh) {
             if (room == 0) {
-                outcomes.put(input, new Outcome.Failed(load.full().getMessage()));
+                outcomes.put(input, new Outcome.Failed(FileSetException.explain(load.full())));
             } else if (keys.size() == room || !keys.add(input.part().key())) {
                 outcomes.put(input, new Outcome.Deferred());
             }

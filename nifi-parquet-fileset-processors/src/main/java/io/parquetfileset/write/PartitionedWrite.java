@@ -68,7 +68,7 @@ public final class PartitionedWrite {
                             effect);
                 }
             } catch (LoadRefusedException e) {
-                return without(written, new Outcome.Failed(e.getMessage()));
+                return without(written, new Outcome.Failed(FileSetException.explain(e)));
             } catch (IOException | FileSetException e) {
                 return without(written, held(e));
             }

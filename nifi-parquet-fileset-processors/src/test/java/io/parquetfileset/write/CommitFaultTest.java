@@ -262,7 +262,7 @@ class CommitFaultTest {
             Storage storage = new LocalStorage(root.resolve("set" + step).toString());
             write(storage, ledger(storage), Mode.APPEND, "", new Pair(0, 0));
             FaultyStorage faulty = new FaultyStorage(storage, step, FaultyStorage.Fault.CRASH_BEFORE);
-            catchIOException(() -> write(faulty, ledger(faulty), mode, "", pair));
+            IOException unused = catchIOException(() -> write(faulty, ledger(faulty), mode, "", pair));
             failed = faulty.failed();
             for (Entry staged : storage.listIfPresent("_fileset/staging")) {
                 storage.delete(staged.path());
