@@ -122,7 +122,7 @@ class ExamplesIT {
         for (int i = 0; i < nights.size(); i++) {
             Examples.deliver(input, "orders-" + nights.get(i) + ".csv", ("id,city\n" + i + ",Rome\n").getBytes(UTF_8));
             flow.queue("compacted").await(i + 1);
-            assertThat(Checks.duck("SELECT list(id)::VARCHAR FROM '" + orders + "/city=*/*'"))
+            assertThat(Checks.duck("SELECT list(id)::VARCHAR FROM read_parquet('" + orders + "/city=*/*')"))
                     .isEqualTo("[" + i + "]");
         }
         flow.stop();

@@ -136,6 +136,11 @@ final class StandIns implements AutoCloseable {
     }
 
     private void awsTokensAndBucket(HttpExchange exchange) throws IOException {
+        if (exchange.getRequestMethod().equals("HEAD")) {
+            exchange.sendResponseHeaders(404, -1);
+            exchange.close();
+            return;
+        }
         reply(
                 exchange,
                 200,
