@@ -85,8 +85,7 @@ final class LongHistory {
 
     private static Step compactor(Group group, Path folder) {
         return group.add("CompactParquetFileSet", Map.of("Directory", folder.toString()))
-                .drop("success", "failure")
-                .configure(Map.of("schedulingPeriod", "0 sec"));
+                .drop("failure").configure(Map.of("schedulingPeriod", "0 sec"));
     }
 
     private void age(Path folder, int commits) {
@@ -98,7 +97,7 @@ final class LongHistory {
         Step compactor = compactor(group, folder);
         writer.connect("success", counter);
         counter.connect("due", compactor);
-        FlowQueue compacted = compactor.keep("original");
+        FlowQueue compacted = compactor.keep("success");
         Step source = source(writer, commits);
         List.of(writer, counter, compactor).forEach(Step::start);
         source.fire();
@@ -122,7 +121,7 @@ final class LongHistory {
         });
         // Each poll is to list as many files.
         compactor(group, folder)
-                .drop("success", "failure", "original")
+                .drop("success", "failure")
                 .configure(Map.of("schedulingPeriod", "1 day"))
                 .start();
         Project.await(
