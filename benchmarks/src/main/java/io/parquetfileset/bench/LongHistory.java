@@ -85,7 +85,8 @@ final class LongHistory {
 
     private static Step compactor(Group group, Path folder) {
         return group.add("CompactParquetFileSet", Map.of("Directory", folder.toString()))
-                .drop("failure").configure(Map.of("schedulingPeriod", "0 sec"));
+                .drop("failure")
+                .configure(Map.of("schedulingPeriod", "0 sec"));
     }
 
     private void age(Path folder, int commits) {
@@ -130,7 +131,7 @@ final class LongHistory {
                 () -> folder.resolve("k=1").toFile().list() instanceof String[] files && files.length == 1);
         Step reader = group.add("ReadParquetFileSet", Map.of("Directory", folder.toString()))
                 .drop("success", "failure", "original", "incomplete")
-                .configure(Map.of("schedulingPeriod", "20 millis"))
+                .configure(Map.of("schedulingPeriod", "20 millis", "yieldDuration", "1 millis"))
                 .start();
         double poll = median(reader, () -> LockSupport.parkNanos(TimeUnit.SECONDS.toNanos(1)));
         reader.stop();

@@ -12,6 +12,7 @@ import io.parquetfileset.schema.ColumnType.StructType;
 import io.parquetfileset.schema.FileSetException;
 import io.parquetfileset.schema.Names;
 import io.parquetfileset.storage.Credentials;
+import io.parquetfileset.tasks.StopDeadline;
 import java.io.IOException;
 import java.net.URI;
 import java.util.ArrayList;
@@ -173,7 +174,15 @@ public final class HiveCatalog implements Catalog.Registry {
     }
 
     @Override
-    public synchronized void define(Table table, StructType schema, List<String> partitionColumns) throws IOException {
+    public void define(Table table, StructType schema, List<String> partitionColumns) throws IOException {
+        StopDeadline.remote(() -> {
+            defineInTurn(table, schema, partitionColumns);
+            return table;
+        });
+    }
+
+    private synchronized void defineInTurn(Table table, StructType schema, List<String> partitionColumns)
+            throws IOException {
         if (!find(table.name()).equals(table)) {
             return;
         }

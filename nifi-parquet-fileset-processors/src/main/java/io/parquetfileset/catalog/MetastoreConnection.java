@@ -2,6 +2,7 @@ package io.parquetfileset.catalog;
 
 import io.parquetfileset.schema.FileSetException;
 import io.parquetfileset.storage.Credentials;
+import io.parquetfileset.tasks.StopDeadline;
 import java.io.IOException;
 import java.net.URI;
 import java.util.ArrayList;
@@ -38,7 +39,11 @@ final class MetastoreConnection implements AutoCloseable {
         this.kerberos = kerberos;
     }
 
-    synchronized <T> T call(Call<T> call) throws IOException {
+    <T> T call(Call<T> call) throws IOException {
+        return StopDeadline.remote(() -> inTurn(call));
+    }
+
+    private synchronized <T> T inTurn(Call<T> call) throws IOException {
         List<String> faults = new ArrayList<>();
         // A connection that was open may have gone stale, so its server gets a second try.
         for (int left = servers.size() + (transport == null ? 0 : 1); left > 0; left--) {

@@ -6,6 +6,7 @@ import io.parquetfileset.rows.Bytes;
 import io.parquetfileset.rows.Longs;
 import io.parquetfileset.rows.Values;
 import io.parquetfileset.rows.Vector;
+import io.parquetfileset.tasks.StopDeadline;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -89,6 +90,7 @@ final class ChunkEncoder {
         int value = 0;
         int from = 0;
         while (from < shredded.entries) {
+            StopDeadline.check();
             int to = Math.min(shredded.entries, from + step);
             while (shredded.repetitions != null && to < shredded.entries && shredded.repetitions[to] != 0) {
                 to++;

@@ -3,6 +3,7 @@ package io.parquetfileset.processors;
 import io.parquetfileset.schema.ColumnType.StructType;
 import io.parquetfileset.services.Descriptors;
 import io.parquetfileset.services.Verification;
+import io.parquetfileset.tasks.StopDeadline;
 import io.parquetfileset.tasks.StopSignal;
 import java.io.IOException;
 import java.util.Collection;
@@ -47,15 +48,16 @@ public abstract class FileSetProcessor extends AbstractProcessor implements Veri
 
     @Override
     public final void onTrigger(ProcessContext context, ProcessSession session) {
+        Trigger trigger = new Trigger(
+                context,
+                session,
+                getLogger(),
+                getIdentifier(),
+                () -> !isScheduled(),
+                () -> !getNodeTypeProvider().isConfiguredForClustering()
+                        || getNodeTypeProvider().isPrimary());
         try {
-            process(new Trigger(
-                    context,
-                    session,
-                    getLogger(),
-                    getIdentifier(),
-                    () -> !isScheduled(),
-                    () -> !getNodeTypeProvider().isConfiguredForClustering()
-                            || getNodeTypeProvider().isPrimary()));
+            StopDeadline.during(trigger.stop(), () -> process(trigger));
         } catch (CancellationException stopped) {
             session.rollback();
         }

@@ -9,6 +9,7 @@ import io.parquetfileset.storage.Stores;
 import io.parquetfileset.table.LoadRules;
 import io.parquetfileset.table.WritableFolder;
 import io.parquetfileset.table.WritableFolders;
+import io.parquetfileset.tasks.StopDeadline;
 import io.parquetfileset.write.Append;
 import io.parquetfileset.write.Input;
 import io.parquetfileset.write.LoadParts;
@@ -94,6 +95,7 @@ final class FlowFileWrite {
                         storage, mode, target.schema(folder.probe(), write.zone(), write.resources()), write)
                 .write(inputs);
 
+        StopDeadline.check();
         List<FlowFileInput> written = inputs.stream()
                 .filter(input -> result.outcomes().get(input) instanceof Outcome.Written)
                 .toList();

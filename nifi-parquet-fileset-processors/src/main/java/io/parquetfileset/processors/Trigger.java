@@ -1,6 +1,7 @@
 package io.parquetfileset.processors;
 
 import io.parquetfileset.schema.FileSetException;
+import io.parquetfileset.tasks.StopDeadline;
 import io.parquetfileset.tasks.StopSignal;
 import java.io.IOException;
 import java.util.Map;
@@ -38,6 +39,8 @@ record Trigger(
 
     /** Sends the FlowFile to failure or, without one, only raises the bulletin. */
     void fail(@Nullable FlowFile flowFile, String reason) {
+        // What was cut off by a stop has not failed.
+        StopDeadline.check();
         log.error("{}", reason);
         if (flowFile == null) {
             context.yield();

@@ -83,6 +83,7 @@ public final class Inspector {
             } catch (StoreUnavailableException e) {
                 throw e;
             } catch (IOException | RuntimeException | OutOfMemoryError e) {
+                resources.stop().check();
                 error = file.explain(e);
                 gone = e instanceof FileGoneException;
             }

@@ -13,10 +13,15 @@ import java.util.concurrent.FutureTask;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
 
 /** The NAR's one pool of threads. It has no limit of its own: each caller bounds what it has under way. */
 public final class Workers {
+    /** How often a waiting thread looks whether its processor has been stopped. */
+    static final long POLL_MILLIS = 100;
+
     private static final ExecutorService POOL =
             new ThreadPoolExecutor(0, Integer.MAX_VALUE, 20, TimeUnit.SECONDS, new SynchronousQueue<>(), task -> {
                 Thread thread = Thread.ofPlatform()
@@ -35,7 +40,7 @@ public final class Workers {
     private Workers() {}
 
     public static void execute(Runnable task) {
-        POOL.execute(task);
+        POOL.execute(StopDeadline.inherited(task));
     }
 
     /** Runs the action on every item, on this thread and others. After a fault no more start, and none is left running. */
@@ -44,6 +49,7 @@ public final class Workers {
         Callable<Boolean> drain = () -> {
             try {
                 for (int i = next.getAndIncrement(); i < items.size(); i = next.getAndIncrement()) {
+                    StopDeadline.check();
                     action.run(items.get(i));
                 }
                 return true;
@@ -55,7 +61,7 @@ public final class Workers {
         do {
             tasks.add(new FutureTask<>(drain));
         } while (tasks.size() < Math.min(parallelism, items.size()));
-        tasks.stream().skip(1).forEach(POOL::execute);
+        tasks.stream().skip(1).forEach(Workers::execute);
         tasks.forEach(FutureTask::run);
         tasks.forEach(Workers::settle);
         for (FutureTask<Boolean> task : tasks) {
@@ -63,10 +69,10 @@ public final class Workers {
         }
     }
 
-    /** Waits for a task and gives its result, or throws what it threw. */
-    public static <T> T result(Future<T> task) throws IOException {
+    /** Waits for a task, up to the {@link StopDeadline}, and gives its result or throws what it threw. */
+    public static <T extends @Nullable Object> T result(Future<T> task) throws IOException {
         try {
-            return task.get();
+            return await(task);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw new InterruptedIOException("Interrupted");
@@ -80,10 +86,23 @@ public final class Workers {
         }
     }
 
-    /** Waits for a task to end, however it ends, unless this thread is interrupted. */
+    private static <T extends @Nullable Object> T await(Future<T> task)
+            throws InterruptedException, ExecutionException {
+        while (true) {
+            try {
+                return task.get(POLL_MILLIS, TimeUnit.MILLISECONDS);
+            } catch (TimeoutException notYet) {
+                StopDeadline.check();
+            }
+        }
+    }
+
+    /** Waits for a task to end, however it ends, unless this thread is interrupted or its deadline passes. */
     static void settle(Future<?> task) {
         try {
-            task.get();
+            if (task.isDone() || !StopDeadline.hasPassed()) {
+                await(task);
+            }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         } catch (ExecutionException | CancellationException ignored) {

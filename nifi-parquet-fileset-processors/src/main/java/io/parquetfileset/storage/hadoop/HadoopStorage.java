@@ -8,6 +8,7 @@ import io.parquetfileset.storage.KerberosLogin;
 import io.parquetfileset.storage.Location;
 import io.parquetfileset.storage.RangeReader;
 import io.parquetfileset.storage.Storage;
+import io.parquetfileset.tasks.StopDeadline;
 import io.parquetfileset.tasks.Workers;
 import java.io.FileNotFoundException;
 import java.io.IOException;
@@ -80,7 +81,7 @@ public record HadoopStorage(Location location, Access access, HadoopConnector co
     }
 
     private Clients<FileSystem>.Lease lease() throws IOException {
-        return CLIENTS.lease(List.of(location.root(), access), this::connect);
+        return StopDeadline.remote(() -> CLIENTS.lease(List.of(location.root(), access), this::connect));
     }
 
     /** A file system starts happily with wrong settings, and its own retries then outlast anyone's patience. */
@@ -107,6 +108,7 @@ public record HadoopStorage(Location location, Access access, HadoopConnector co
         try {
             return Workers.result(connected.orTimeout(FIRST_CONTACT.toSeconds(), TimeUnit.SECONDS));
         } catch (IOException | RuntimeException e) {
+            connected.completeExceptionally(e);
             throw access.explain(
                     describe(""),
                     connected.exceptionNow() instanceof TimeoutException
@@ -117,14 +119,20 @@ public record HadoopStorage(Location location, Access access, HadoopConnector co
     }
 
     private <T> T call(String path, Call<T> call) throws IOException {
-        try (Clients<FileSystem>.Lease lease = lease()) {
-            return call(path, lease, call);
-        }
+        return StopDeadline.remote(() -> {
+            try (Clients<FileSystem>.Lease lease = lease()) {
+                return call(path, lease, call);
+            }
+        });
     }
 
     private <T> T call(String path, Clients<FileSystem>.Lease lease, Call<T> call) throws IOException {
+        return StopDeadline.remote(() -> asUser(path, lease.client, call));
+    }
+
+    private <T> T asUser(String path, FileSystem fileSystem, Call<T> call) throws IOException {
         try {
-            return KerberosLogin.runAs(connector.user(), () -> call.run(lease.client));
+            return KerberosLogin.runAs(connector.user(), () -> call.run(fileSystem));
         } catch (FileNotFoundException e) {
             throw new NoSuchFileException(describe(path));
         } catch (IOException | RuntimeException e) {
@@ -227,7 +235,10 @@ public record HadoopStorage(Location location, Access access, HadoopConnector co
                 @Override
                 public void close() throws IOException {
                     try (lease) {
-                        in.close();
+                        call(path, lease, unused -> {
+                            in.close();
+                            return path;
+                        });
                     }
                 }
             };
@@ -264,7 +275,7 @@ public record HadoopStorage(Location location, Access access, HadoopConnector co
                 public void write(byte[] bytes, int start, int length) throws IOException {
                     call(path, lease, unused -> {
                         out.write(bytes, start, length);
-                        return out;
+                        return path;
                     });
                 }
 
@@ -273,7 +284,7 @@ public record HadoopStorage(Location location, Access access, HadoopConnector co
                     try (lease) {
                         call(path, lease, unused -> {
                             out.close();
-                            return out;
+                            return path;
                         });
                     }
                 }

@@ -39,7 +39,8 @@ public final class S3Connector implements AutoCloseable {
 
     public S3Connector(Credentials.S3 given) {
         SdkHttpClient http = own(ApacheHttpClient.builder()
-                .maxConnections(256)
+                // Each processor bounds its own requests, and one that stalls must not take the others' connections.
+                .maxConnections(4096)
                 .connectionTimeout(Duration.ofSeconds(4))
                 .socketTimeout(Duration.ofSeconds(15))
                 .connectionAcquisitionTimeout(Duration.ofMinutes(2))

@@ -15,6 +15,7 @@ import io.parquetfileset.storage.RangeReader;
 import io.parquetfileset.storage.RecursiveListing;
 import io.parquetfileset.storage.Storage;
 import io.parquetfileset.storage.hadoop.HadoopConfigurations;
+import io.parquetfileset.tasks.StopDeadline;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -35,6 +36,7 @@ import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.awscore.exception.AwsServiceException;
 import software.amazon.awssdk.core.exception.RetryableException;
 import software.amazon.awssdk.core.exception.SdkException;
+import software.amazon.awssdk.core.sync.RequestBody;
 import software.amazon.awssdk.services.s3.S3Client;
 import software.amazon.awssdk.services.s3.model.GetObjectRequest;
 import software.amazon.awssdk.services.s3.model.HeadObjectResponse;
@@ -83,6 +85,10 @@ public record S3Storage(Location location, Access access) implements Storage {
     }
 
     <T> T send(String path, Request<T> request) throws IOException {
+        return StopDeadline.remote(() -> sendNow(path, request));
+    }
+
+    private <T> T sendNow(String path, Request<T> request) throws IOException {
         Credentials.S3 credentials = (Credentials.S3) requireNonNull(access.credentials());
         try (Clients<S3Connector>.Lease lease = CLIENTS.lease(credentials, () -> new S3Connector(credentials))) {
             return request.send(lease.client.s3, location.authority(), location.resolve(path));
@@ -279,7 +285,7 @@ public record S3Storage(Location location, Access access) implements Storage {
 
     @Override
     public OutputStream create(String path) {
-        return new S3Upload(this, path, false);
+        return new S3Upload(this, path);
     }
 
     /** An object is durable once its upload has been answered. */
@@ -302,12 +308,12 @@ public record S3Storage(Location location, Access access) implements Storage {
                     && source.size() > S3Upload.MAX_BYTES)) {
                 throw e;
             }
-            new S3Upload(this, to, false).copy(location.resolve(from), source.size());
+            new S3Upload(this, to).copy(location.resolve(from), source.size());
         }
         delete(from);
     }
 
-    /** Not every store can make a copy conditional, so the bytes are uploaded again. */
+    /** Not every store can make a copy conditional, so the bytes are streamed down and up again. */
     @Override
     public boolean moveIfAbsent(String from, String to) throws IOException {
         if (head(to) != null) {
@@ -317,19 +323,16 @@ public record S3Storage(Location location, Access access) implements Storage {
         if (source == null) {
             throw new NoSuchFileException(describe(from));
         }
-        S3Upload upload = new S3Upload(this, to, true);
-        try (RangeReader reader = open(source)) {
-            byte[] buffer = new byte[(int) Math.min(source.size(), S3Upload.PART_BYTES)];
-            for (long at = 0; at < source.size(); at += buffer.length) {
-                int length = (int) Math.min(buffer.length, source.size() - at);
-                reader.read(at, buffer, 0, length);
-                upload.write(buffer, 0, length);
-            }
-            upload.close();
+        try {
+            send(to, (s3, bucket, key) -> {
+                try (Download content = new Download(s3, bucket, location.resolve(from))) {
+                    return s3.putObject(
+                            request -> request.bucket(bucket).key(key).ifNoneMatch("*"),
+                            RequestBody.fromContentProvider(content, source.size(), S3Upload.CONTENT_TYPE));
+                }
+            });
         } catch (FileAlreadyExistsException e) {
             return false;
-        } finally {
-            upload.abort();
         }
         delete(from);
         return true;

@@ -12,7 +12,8 @@ import software.amazon.awssdk.services.s3.model.CompletedPart;
 
 /** One PUT for a small object, and parts for a large one. Nothing appears until it is closed, and a fault aborts it. */
 final class S3Upload extends OutputStream {
-    static final int PART_BYTES = 8 << 20;
+    static final String CONTENT_TYPE = "application/octet-stream";
+    private static final int PART_BYTES = 8 << 20;
     /** The most that S3 copies in one request, which is how a staged file is published. */
     static final long MAX_BYTES = 5L << 30;
 
@@ -20,18 +21,16 @@ final class S3Upload extends OutputStream {
 
     private final S3Storage storage;
     private final String path;
-    private final @Nullable String condition;
+
     private final ByteSink pending = new ByteSink(0);
     private final List<CompletedPart> parts = new ArrayList<>();
     private @Nullable String upload;
     private long size;
     private boolean ended;
 
-    /** With {@code ifAbsent}, closing fails with {@link FileAlreadyExistsException} where the key is taken. */
-    S3Upload(S3Storage storage, String path, boolean ifAbsent) {
+    S3Upload(S3Storage storage, String path) {
         this.storage = storage;
         this.path = path;
-        condition = ifAbsent ? "*" : null;
     }
 
     @Override
@@ -47,9 +46,14 @@ final class S3Upload extends OutputStream {
                 throw new IOException(
                         ended ? "The upload has ended" : "A file on S3 is limited to 5 GB. Lower Max File Size");
             }
-            pending.put(bytes, start, length);
-            if (pending.size() >= PART_BYTES) {
-                sendPart();
+            int done = 0;
+            while (done < length) {
+                int piece = Math.min(length - done, PART_BYTES - pending.size());
+                pending.put(bytes, start + done, piece);
+                done += piece;
+                if (pending.size() == PART_BYTES) {
+                    sendPart();
+                }
             }
         } catch (IOException e) {
             abort();
@@ -59,9 +63,7 @@ final class S3Upload extends OutputStream {
 
     private RequestBody body() {
         return RequestBody.fromContentProvider(
-                () -> new ByteArrayInputStream(pending.array(), 0, pending.size()),
-                pending.size(),
-                "application/octet-stream");
+                () -> new ByteArrayInputStream(pending.array(), 0, pending.size()), pending.size(), CONTENT_TYPE);
     }
 
     /** Makes it a copy of another key in its bucket, and closes it. */
@@ -124,8 +126,8 @@ final class S3Upload extends OutputStream {
             if (upload == null) {
                 storage.send(
                         path,
-                        (s3, bucket, key) -> s3.putObject(
-                                request -> request.bucket(bucket).key(key).ifNoneMatch(condition), body()));
+                        (s3, bucket, key) ->
+                                s3.putObject(request -> request.bucket(bucket).key(key), body()));
             } else {
                 if (pending.size() > 0) {
                     sendPart();
@@ -135,7 +137,6 @@ final class S3Upload extends OutputStream {
                         (s3, bucket, key) -> s3.completeMultipartUpload(request -> request.bucket(bucket)
                                 .key(key)
                                 .uploadId(upload)
-                                .ifNoneMatch(condition)
                                 .multipartUpload(all -> all.parts(parts))));
                 upload = null;
             }
