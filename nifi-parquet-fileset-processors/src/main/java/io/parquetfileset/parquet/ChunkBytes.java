@@ -9,6 +9,7 @@ final class ChunkBytes {
     private final ParquetInput input;
     private final List<ParquetInput.Span> spans;
     private final int readAhead;
+    private final Holding holding;
     private byte[] own = new byte[0];
     private byte[] array = own;
     private int at;
@@ -16,11 +17,17 @@ final class ChunkBytes {
     /** The place in the file of {@code array[end]}. */
     private long endPosition;
 
-    ChunkBytes(ParquetInput input, long start, List<ParquetInput.Span> spans, int readAhead) {
+    /** Told before the buffer grows, and after it shrinks. */
+    interface Holding {
+        void change(long bytes) throws IOException;
+    }
+
+    ChunkBytes(ParquetInput input, List<ParquetInput.Span> spans, int readAhead, Holding holding) {
+        this.holding = holding;
         this.input = input;
         this.spans = spans;
         this.readAhead = readAhead;
-        endPosition = start;
+        endPosition = spans.getFirst().start();
     }
 
     long position() {
@@ -53,6 +60,17 @@ final class ChunkBytes {
         return new Slice(array, at, end);
     }
 
+    /** Lets go of a buffer that a large page has stretched, once that page has been taken. */
+    void trim() throws IOException {
+        if (own.length > Math.max(readAhead + ByteSink.SLACK, Pages.LARGE_BUFFER) && at == end) {
+            holding.change(-own.length);
+            own = new byte[0];
+            array = own;
+            at = 0;
+            end = 0;
+        }
+    }
+
     long leftInFile() {
         return input.size() - position();
     }
@@ -82,6 +100,7 @@ final class ChunkBytes {
             int size = (int) Math.max(length, Math.min(readAhead, Math.min(spanEnd, input.size()) - position));
             int kept = end - at;
             if (own.length < size + ByteSink.SLACK) {
+                holding.change(size + ByteSink.SLACK - own.length);
                 own = new byte[size + ByteSink.SLACK];
             }
             System.arraycopy(array, at, own, 0, kept);

@@ -12,6 +12,9 @@ public final class EncodedGroup {
     /** The heap that the rows of one group may take, which keeps several groups under way within a 1 GB heap. */
     public static final long MAX_WEIGHT = 48L << 20;
 
+    /** Where others hold the memory, groups are cut down to this. */
+    public static final long MIN_WEIGHT = 8L << 20;
+
     private static final int STATISTIC_BYTES = 4 * 64;
 
     final List<ChunkEncoder.Chunk> chunks = new ArrayList<>();
@@ -43,6 +46,13 @@ public final class EncodedGroup {
         }
         bytes = data;
         metadataBytes = metadata;
+    }
+
+    /** About the heap that encoding takes. A row that is larger than a page is copied on its way into one. */
+    public static long footprint(long weight, long largestRow) {
+        // In steps, so that it is seldom asked for anew.
+        long bytes = 2 * weight + 3 * largestRow;
+        return bytes < MIN_WEIGHT ? Long.highestOneBit(2 * bytes) : Math.ceilDiv(bytes, 1 << 20) << 20;
     }
 
     public int rows() {

@@ -81,7 +81,8 @@ public final class FooterReader {
         if (length > Limits.FOOTER_BYTES) {
             throw Limits.exceeded("The footer", length, Limits.FOOTER_BYTES);
         }
-        try (MemoryBudget.Lease unused = budget.reserve(8L * length)) {
+        try (MemoryBudget.Lease lease = budget.holder().lease()) {
+            lease.require(8L * length);
             Slice bytes = input.read(size - 8 - length, length);
             try {
                 return footer(parse(bytes), guess == size ? tail : null, length, size - 8 - length);

@@ -2,20 +2,24 @@ package io.parquetfileset.parquet;
 
 import static java.util.Objects.requireNonNull;
 
+import io.parquetfileset.rows.Bytes;
 import io.parquetfileset.rows.Values;
 import io.parquetfileset.rows.Vector;
-import io.parquetfileset.schema.FileSetException;
 import java.io.IOException;
 import java.util.Arrays;
 import org.apache.parquet.format.Encoding;
 import org.jspecify.annotations.Nullable;
 
-/** Reads whole rows of one leaf column: their levels, and their non-null values. */
-final class LeafReader {
+/** Decodes whole rows of one leaf column from its pages. */
+final class LeafReader extends LeafBatches {
     private static final int STEP = 4096;
-    private static final int[] NO_INTS = new int[0];
 
-    private final Node.Leaf leaf;
+    /** The values of a larger page are measured before they are copied. */
+    private static final int LARGE_PAGE = 2 << 20;
+
+    /** What an element of a list takes besides its value. */
+    private static final int LEVEL_BYTES = 8;
+
     private final Pages pages;
     private final int maxDefinition;
     private Pages.@Nullable Page page;
@@ -30,12 +34,8 @@ final class LeafReader {
     private int aheadAt;
     private int aheadEnd;
 
-    /** The last read's levels. Definitions are not filled in while {@code allDefined}. */
-    int[] repetitions = NO_INTS;
-
-    int[] definitions = NO_INTS;
-    int entries;
-    boolean allDefined;
+    private boolean skipping;
+    private long weight;
 
     private int[] numbers = NO_INTS;
     private int numberCount;
@@ -43,14 +43,16 @@ final class LeafReader {
     /** Where a read has both kinds of page: for each value its dictionary number, or this. */
     private static final int FROM_PLAIN = -1;
 
-    LeafReader(Node.Leaf leaf, Pages pages) {
-        this.leaf = leaf;
+    LeafReader(Node.Leaf leaf, Pages pages, GroupMemory memory) {
+        super(leaf, memory);
         this.pages = pages;
         maxDefinition = leaf.levels().defined();
     }
 
-    /** The non-null values of {@code count} rows from {@code first}, which must not lie behind an earlier read. */
-    Vector read(long first, int count) throws IOException {
+    @Override
+    Vector read(BatchCursor batch) throws IOException {
+        long first = batch.first();
+        skipping = true;
         while (row < first) {
             if (leftInPage == 0) {
                 row = pages.skip(row, first);
@@ -59,8 +61,37 @@ final class LeafReader {
                 advance((int) Math.min(STEP, first - row), true);
             }
         }
-        advance(count, false);
-        return values();
+        skipping = false;
+        weight = 0;
+        advance(batch.count(), false);
+        if (row == pages.rows() && (leftInPage > 0 || pages.hasMore())) {
+            throw Limits.corrupt("column [" + leaf.element().name + "] has more rows than its row group");
+        }
+        Vector values = values();
+
+        plain = null;
+        return values;
+    }
+
+    /** Of the last read's rows. */
+    long weight() {
+        return weight;
+    }
+
+    private void weigh(long more) throws IOException {
+        if (!skipping && more > 0) {
+            weight += more;
+            memory.addToBatch(more);
+        }
+    }
+
+    /** The heap that {@link #release} would free. */
+    long held() {
+        return pages.held();
+    }
+
+    void release() {
+        pages.release();
     }
 
     /** Reads {@code rows} rows or, if {@code withinPage}, no further than the end of a page. */
@@ -95,6 +126,7 @@ final class LeafReader {
                     taken++;
                 }
                 count = taken;
+                weigh((long) LEVEL_BYTES * count);
                 repetitions = withRoom(repetitions, entries + count);
                 System.arraycopy(ahead, aheadAt, repetitions, entries, count);
                 aheadAt += count;
@@ -122,6 +154,10 @@ final class LeafReader {
     }
 
     private void openPage() throws IOException {
+        // The last page must be free to go before the next is loaded.
+        page = null;
+        dictionaryNumbers = null;
+        decoder = decoder instanceof ValueDecoder.Library ? decoder : null;
         page = pages.next();
         leftInPage = page.entries();
         Slice data = page.values();
@@ -132,11 +168,6 @@ final class LeafReader {
                         ? new RunLengthInts(data, 0)
                         : new RunLengthInts(data.from(1), data.array()[data.start()]);
         decoder = numbered ? null : ValueDecoder.of(leaf, page.encoding(), leftInPage, data, decoder);
-    }
-
-    /** Whether entries remain after those that have been read. */
-    boolean hasMore() {
-        return leftInPage > 0 || pages.hasMore();
     }
 
     /** Returns how many of the entries have a value. */
@@ -151,15 +182,7 @@ final class LeafReader {
         return RunLengthInts.count(definitions, entries, entries + count, maxDefinition);
     }
 
-    void fillDefinitions() {
-        if (allDefined) {
-            definitions = withRoom(definitions, entries);
-            Arrays.fill(definitions, 0, entries, maxDefinition);
-            allDefined = false;
-        }
-    }
-
-    private void readValues(int count, int rows) {
+    private void readValues(int count, int rows) throws IOException {
         if (count == 0) {
             return;
         }
@@ -177,22 +200,48 @@ final class LeafReader {
                 throw Limits.corrupt("a page points outside its dictionary");
             }
             numberCount = before + count;
+            weigh(weightOfEntries(before, count));
         } else {
-            Pages.Page current = requireNonNull(page);
-            if (plain == null) {
-                plain = ValueDecoder.empty(leaf.element(), count, (int) Math.min(
-                        current.values().length(), (long) current.values().length() * count / current.entries() + 64));
-            }
-            requireNonNull(decoder).read(plain, count);
-            if (numberCount > 0) {
-                numbers = withRoom(numbers, numberCount + count);
-                Arrays.fill(numbers, numberCount, numberCount + count, FROM_PLAIN);
-                numberCount += count;
-            }
-            if (plain.weight() > Limits.PAGE_BYTES) {
-                throw Limits.exceeded(
-                        "A run of values in column [" + leaf.element().name + "]", plain.weight(), Limits.PAGE_BYTES);
-            }
+            readPlain(count);
+        }
+    }
+
+    /** What these values of the dictionary take once each row has its own copy, as it does when printed or encoded. */
+    private long weightOfEntries(int from, int count) {
+        if (!(pages.dictionary() instanceof Bytes dictionary)) {
+            return 8L * count;
+        }
+        if (dictionary.longest() <= 32) {
+            return (long) dictionary.longest() * count;
+        }
+        long bytes = 0;
+        for (int i = from; i < from + count; i++) {
+            bytes += dictionary.length(numbers[i]);
+        }
+        return bytes;
+    }
+
+    private void readPlain(int count) throws IOException {
+        Pages.Page current = requireNonNull(page);
+        int pageBytes = current.values().length();
+        if (skipping && decoder instanceof ValueDecoder.Plain values) {
+            values.skip(count);
+            return;
+        }
+        long expected = pageBytes > LARGE_PAGE && decoder instanceof ValueDecoder.Plain values
+                ? values.bytesOf(count)
+                : (long) pageBytes * count / current.entries();
+        weigh(expected);
+        if (plain == null) {
+            plain = ValueDecoder.empty(leaf.element(), count, (int) Math.min(pageBytes, expected + 64));
+        }
+        long before = plain.weight();
+        requireNonNull(decoder).read(plain, count);
+        weigh(plain.weight() - before - expected);
+        if (numberCount > 0) {
+            numbers = withRoom(numbers, numberCount + count);
+            Arrays.fill(numbers, numberCount, numberCount + count, FROM_PLAIN);
+            numberCount += count;
         }
     }
 
@@ -202,9 +251,11 @@ final class LeafReader {
 
     private Vector values() {
         if (plain == null) {
-            return numberCount == 0
-                    ? Vector.empty(leaf.type(), 0)
-                    : new Vector(requireNonNull(pages.dictionary()), numbers, numberCount);
+            if (numberCount == 0) {
+                return Vector.empty(leaf.type(), 0);
+            }
+            Vector entries = new Vector(requireNonNull(pages.dictionary()), numbers, numberCount);
+            return entries.values().shared() ? entries : entries.compact();
         }
         Values converted = leaf.conversion().convert().apply(plain);
         if (numberCount == 0) {
@@ -221,13 +272,5 @@ final class LeafReader {
             }
         }
         return new Vector(converted, positions, numberCount);
-    }
-
-    private int[] withRoom(int[] array, int size) {
-        if (size > Limits.ENTRIES) {
-            throw new FileSetException("Column [%s] has rows with more than the limit of %d list elements."
-                    .formatted(leaf.element().name, Limits.ENTRIES));
-        }
-        return size <= array.length ? array : Arrays.copyOf(array, Math.max(size, 2 * array.length));
     }
 }

@@ -1,23 +1,48 @@
 package io.parquetfileset.parquet;
 
 import io.parquetfileset.schema.FileSetException;
+import java.util.Locale;
 import java.util.concurrent.CancellationException;
 
 /** What is refused rather than allowed to exhaust the heap. The sizes grow with the heap. */
 public final class Limits {
     /** 64 MB at a 1 GB heap. */
     static final long FOOTER_BYTES = shareOfHeap(16);
-    /** 256 MB at a 1 GB heap: for one page, and for the pages of all columns that are in use at once. */
-    static final long PAGE_BYTES = shareOfHeap(4);
-    /** Elements in the lists and maps of one column of a batch. */
-    static final long ENTRIES = PAGE_BYTES / 16;
+    /** 320 MB at a 1 GB heap: for one column's dictionary and page, compressed and not. */
+    static final long PAGE_BYTES = shareOfHeap(16) * 5;
+
+    /** 64 MB at a 1 GB heap: for one row as vectors. Printing or encoding it takes five times that. */
+    public static final long ROW_BYTES = shareOfHeap(16);
+
+    /** Elements in the lists and maps of one column of a page that is passed over. */
+    static final long ENTRIES = ROW_BYTES / 4;
 
     static final int NESTING = 200;
+
+    /** Of what is written, nested fields included. */
+    public static final int COLUMNS = 20_000;
 
     private Limits() {}
 
     private static long shareOfHeap(int divisor) {
-        return Math.min(1L << 29, Math.ceilDiv(Runtime.getRuntime().maxMemory(), 128L << 20) * (128L << 20) / divisor);
+        return Math.min(1L << 28, Math.ceilDiv(Runtime.getRuntime().maxMemory(), 128L << 20) * (128L << 20) / divisor);
+    }
+
+    public static void requireColumns(int columns) {
+        if (columns > COLUMNS) {
+            throw new FileSetException(String.format(
+                    Locale.ROOT,
+                    "The rows have more than the limit of %,d columns, nested fields included. If the names are data, store them in a MAP.",
+                    COLUMNS));
+        }
+    }
+
+    public static void requireRow(long bytes) {
+        if (bytes > ROW_BYTES) {
+            throw new FileSetException(
+                    "A row takes more than the limit of %d MB at this heap size. Leave out its largest columns, or give NiFi more heap."
+                            .formatted(ROW_BYTES >> 20));
+        }
     }
 
     static FileSetException exceeded(String what, long bytes, long limit) {

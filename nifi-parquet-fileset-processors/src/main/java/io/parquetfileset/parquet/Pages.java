@@ -2,6 +2,7 @@ package io.parquetfileset.parquet;
 
 import io.parquetfileset.rows.ByteSink;
 import io.parquetfileset.rows.Values;
+import io.parquetfileset.schema.FileSetException;
 import java.io.IOException;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -33,9 +34,10 @@ final class Pages {
         private final Thrift headers = new Thrift(false);
         private final long rows;
         private final WriterFaults faults;
-        private long heldBytes;
+        private final GroupMemory memory;
 
-        Group(long rows, WriterFaults faults) {
+        Group(long rows, WriterFaults faults, GroupMemory memory) {
+            this.memory = memory;
             this.rows = rows;
             this.faults = faults;
         }
@@ -44,24 +46,55 @@ final class Pages {
     /** A header can hold two values of any length, as its statistics. */
     private static final long MAX_HEADER_BYTES = Limits.FOOTER_BYTES;
 
+    private static final byte[] NO_BYTES = {};
+
+    /** A buffer beyond this is not kept for the next page. */
+    static final int LARGE_BUFFER = 4 << 20;
+
+    /** A generous guess at what an entry of a dictionary takes once it is printed, besides its own bytes. */
+    private static final int PRINTED_ENTRY = 32;
+
     private final Node.Leaf leaf;
     private final Footer.Chunk chunk;
     private final ChunkBytes bytes;
     private final @Nullable List<PageLocation> locations;
     private final Group group;
-    private byte[] buffer = new byte[0];
+    private byte[] buffer = NO_BYTES;
     private @Nullable Values dictionary;
     private @Nullable PageHeader peeked;
     private long entriesLeft;
     private int nextPage;
+    private long held;
 
-    Pages(Node.Leaf leaf, Footer.Chunk chunk, ChunkBytes bytes, @Nullable List<PageLocation> locations, Group group) {
+    /** The first of {@code spans}, which are the bytes that are wanted, starts where the chunk does. */
+    Pages(
+            Node.Leaf leaf,
+            Footer.Chunk chunk,
+            ParquetInput input,
+            List<ParquetInput.Span> spans,
+            int readAhead,
+            @Nullable List<PageLocation> locations,
+            Group group) {
         this.leaf = leaf;
         this.chunk = chunk;
-        this.bytes = bytes;
+        bytes = new ChunkBytes(input, spans, readAhead, this::hold);
         this.locations = locations;
         this.group = group;
         entriesLeft = chunk.values();
+    }
+
+    long rows() {
+        return group.rows;
+    }
+
+    long held() {
+        return held;
+    }
+
+    /** For pages that will not be used again. */
+    void release() {
+        group.memory.release(held);
+        held = 0;
     }
 
     /** Whether the next page may go on with the last one's row. */
@@ -120,6 +153,7 @@ final class Pages {
 
     Page next() throws IOException {
         Page page = open(takeHeader());
+
         if (locations != null) {
             long end = nextPage < locations.size() ? locations.get(nextPage).first_row_index : group.rows;
             int rows = page.repetitions() == null
@@ -152,6 +186,9 @@ final class Pages {
         }
         DataPageHeader v1 = header.data_page_header;
         Slice data = decompressed(body, header.uncompressed_page_size);
+        if (chunk.codec() != CompressionCodec.UNCOMPRESSED) {
+            bytes.trim();
+        }
         Slice afterRepetitions = data.from(levelBytes(data, v1.repetition_level_encoding, repetition, entries));
         return new Page(
                 entries,
@@ -269,13 +306,25 @@ final class Pages {
         if (count < 0 || count > 8L * data.length() || dictionary != null) {
             throw Limits.corrupt("a dictionary has an impossible size");
         }
-        hold(Math.max(data.length(), 8L * count));
+        long decoded = data.length() + 4L * count;
+        hold(decoded);
         Values stored = ValueDecoder.empty(leaf.element(), count, data.length());
         if (count > 0) {
             ValueDecoder.of(leaf, Encoding.PLAIN, count, data, null).read(stored, count);
         }
         dictionary = leaf.conversion().convert().apply(stored);
-        dictionary.share();
+        hold(dictionary.weight() - decoded);
+        bytes.trim();
+        if (buffer.length > LARGE_BUFFER) {
+            hold(-buffer.length);
+            buffer = NO_BYTES;
+        }
+        // Whatever is made of a shared dictionary is made of all its entries, which pays only where they repeat.
+        boolean repeats = count <= Math.max(256, chunk.values() / 4);
+        if (repeats && dictionary.weight() <= LARGE_BUFFER / 2) {
+            hold(dictionary.weight() + (long) PRINTED_ENTRY * count);
+            dictionary.share();
+        }
     }
 
     private Slice body(PageHeader header) throws IOException {
@@ -286,7 +335,7 @@ final class Pages {
             throw Limits.corrupt("a page of column [" + leaf.element().name + "] is larger than the column");
         }
         if (size > Limits.PAGE_BYTES) {
-            throw Limits.exceeded("A page of column [" + leaf.element().name + "]", size, Limits.PAGE_BYTES);
+            throw tooLarge(size);
         }
         Slice body = bytes.take(header.compressed_page_size);
         if (header.isSetCrc()) {
@@ -299,7 +348,7 @@ final class Pages {
         return body;
     }
 
-    private Slice decompressed(Slice data, int size) {
+    private Slice decompressed(Slice data, int size) throws IOException {
         if (chunk.codec() == CompressionCodec.UNCOMPRESSED || size == 0) {
             return size == 0 ? data.range(0, 0) : data;
         }
@@ -307,18 +356,27 @@ final class Pages {
             throw Limits.corrupt("a page has a negative size");
         }
         if (buffer.length < size + ByteSink.SLACK) {
-            hold((long) size - buffer.length);
+            hold((long) size + ByteSink.SLACK - buffer.length);
+            buffer = NO_BYTES;
             buffer = new byte[size + ByteSink.SLACK];
         }
         Codecs.decompress(chunk.codec(), data, buffer, size);
         return new Slice(buffer, 0, size);
     }
 
-    private void hold(long more) {
-        group.heldBytes += more;
-        long held = group.heldBytes;
-        if (held > Limits.PAGE_BYTES * 5 / 4) {
-            throw Limits.exceeded("One page of each selected column", held, Limits.PAGE_BYTES * 5 / 4);
+    private void hold(long change) throws IOException {
+        if (held + change > Limits.PAGE_BYTES) {
+            throw tooLarge(held + change);
         }
+        held += change;
+        if (change > 0) {
+            group.memory.hold(change);
+        } else {
+            group.memory.release(-change);
+        }
+    }
+
+    private FileSetException tooLarge(long size) {
+        return Limits.exceeded("A page of column [" + leaf.element().name + "]", size, Limits.PAGE_BYTES);
     }
 }

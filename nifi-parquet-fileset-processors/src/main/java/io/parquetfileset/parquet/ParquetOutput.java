@@ -5,36 +5,58 @@ import static java.util.Objects.requireNonNullElse;
 import io.parquetfileset.rows.ByteSink;
 import io.parquetfileset.schema.SchemaJson;
 import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.util.AbstractList;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import org.apache.parquet.bytes.BytesInput;
 import org.apache.parquet.column.Encoding;
 import org.apache.parquet.format.FileMetaData;
+import org.apache.parquet.format.RowGroup;
 import org.apache.parquet.format.Util;
 import org.apache.parquet.hadoop.ParquetFileWriter;
 import org.apache.parquet.hadoop.metadata.ColumnPath;
 import org.apache.parquet.io.OutputFile;
 import org.apache.parquet.io.PositionOutputStream;
+import shaded.parquet.org.apache.thrift.TException;
+import shaded.parquet.org.apache.thrift.protocol.TCompactProtocol;
+import shaded.parquet.org.apache.thrift.transport.TIOStreamTransport;
 
 /** Writes encoded row groups, their indexes and a footer to a stream, which it does not close. */
 public final class ParquetOutput {
-    /** parquet-java keeps about a kilobyte for each chunk until the footer is written. */
+    /** Keeps a footer small enough for every reader, where the rows can go on in another file. */
     private static final int MAX_CHUNKS = 40_000;
+
+    /** parquet-java keeps about a kilobyte for each chunk until it writes a footer, so after these a new writer goes on. */
+    private static final int CHUNKS_A_WRITER = 10_000;
 
     private static final int TRUNCATED_STATISTIC = 64;
 
     private final FileLayout layout;
     private final Sink sink;
-    private final ParquetFileWriter writer;
+    private ParquetFileWriter writer;
+
+    /** The footer's row groups, in Thrift's compact form, of earlier writers. */
+    private final List<byte[]> earlierGroups = new ArrayList<>();
+
+    private long earlierBytes;
     private long metadataBytes;
+    private long rows;
     private long chunks;
+    private long writerChunks;
 
     public ParquetOutput(FileLayout layout, OutputStream out) throws IOException {
         this.layout = layout;
         sink = new Sink(out);
-        writer = new ParquetFileWriter(
+        writer = startWriter();
+    }
+
+    private ParquetFileWriter startWriter() throws IOException {
+        ParquetFileWriter started = new ParquetFileWriter(
                 sink,
                 layout.message,
                 ParquetFileWriter.Mode.CREATE,
@@ -43,7 +65,30 @@ public final class ParquetOutput {
                 TRUNCATED_STATISTIC,
                 TRUNCATED_STATISTIC,
                 true);
-        writer.start();
+        started.start();
+        return started;
+    }
+
+    /** Leaves the indexes of the groups so far in the file, and keeps their part of the footer for the end. */
+    private void changeWriter() throws IOException {
+        for (RowGroup group : takeFooter(Map.of()).row_groups) {
+            ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+            try {
+                group.write(new TCompactProtocol(new TIOStreamTransport(bytes)));
+            } catch (TException e) {
+                throw new IOException(e);
+            }
+            earlierGroups.add(bytes.toByteArray());
+            earlierBytes += bytes.size();
+        }
+        if (earlierBytes > Limits.FOOTER_BYTES) {
+            throw Limits.exceeded("The footer of the new file", earlierBytes, Limits.FOOTER_BYTES);
+        }
+        sink.drain();
+        writer = startWriter();
+        // It takes itself for the start of a file, and asks where it is before each group.
+        sink.pending.resize(0);
+        writerChunks = 0;
     }
 
     /** At most the bytes of a file without row groups. */
@@ -77,6 +122,10 @@ public final class ParquetOutput {
     }
 
     public void write(EncodedGroup group) throws IOException {
+        if (writerChunks >= CHUNKS_A_WRITER) {
+            changeWriter();
+        }
+        writerChunks += group.chunks.size();
         writer.startBlock(group.rows);
         for (ChunkEncoder.Chunk chunk : group.chunks) {
             writer.startColumn(
@@ -103,31 +152,68 @@ public final class ParquetOutput {
         }
         writer.endBlock();
         metadataBytes += group.metadataBytes;
+        rows += group.rows;
         chunks += group.chunks.size();
     }
 
     public void finish(Map<String, String> entries) throws IOException {
-        sink.holdAll = true;
-        writer.end(entries);
-        if (!layout.sortingColumns.isEmpty() || layout.exactSchema != null) {
-            amendFooter(sink.pending);
+        if (layout.sortingColumns.isEmpty() && layout.exactSchema == null && earlierGroups.isEmpty()) {
+            sink.holdAll = true;
+            writer.end(entries);
+        } else {
+            writeAmended(takeFooter(entries));
         }
         sink.drain();
     }
 
-    /** parquet-java's writer cannot state the order of the rows, and has its own ideas of annotations. */
-    private void amendFooter(ByteSink tail) throws IOException {
+    /** Ends the writer, and takes its footer back out of the file. */
+    private FileMetaData takeFooter(Map<String, String> entries) throws IOException {
+        sink.holdAll = true;
+        writer.end(entries);
+        sink.holdAll = false;
+        ByteSink tail = sink.pending;
         int length = ByteSink.getInt(tail.array(), tail.size() - 8);
         int start = tail.size() - 8 - length;
         FileMetaData footer = Util.readFileMetaData(new ByteArrayInputStream(tail.array(), start, length));
-        if (!layout.sortingColumns.isEmpty()) {
-            footer.row_groups.forEach(group -> group.setSorting_columns(layout.sortingColumns));
-        }
-        footer.setSchema(requireNonNullElse(layout.exactSchema, footer.schema));
         tail.resize(start);
+        return footer;
+    }
+
+    /** parquet-java's writer cannot state the order of the rows, and has its own ideas of annotations. */
+    private void writeAmended(FileMetaData footer) throws IOException {
+        List<RowGroup> last = footer.row_groups;
+        footer.setSchema(requireNonNullElse(layout.exactSchema, footer.schema));
+        footer.setNum_rows(rows);
+        // Each is parsed only as it is written.
+        footer.setRow_groups(new AbstractList<>() {
+            @Override
+            public int size() {
+                return earlierGroups.size() + last.size();
+            }
+
+            @Override
+            public RowGroup get(int index) {
+                RowGroup group = index < earlierGroups.size()
+                        ? parse(earlierGroups.get(index))
+                        : last.get(index - earlierGroups.size());
+                group.setOrdinal((short) index).setOrdinalIsSet(index <= Short.MAX_VALUE);
+                return layout.sortingColumns.isEmpty() ? group : group.setSorting_columns(layout.sortingColumns);
+            }
+        });
+        long start = sink.getPos();
         Util.writeFileMetaData(footer, sink.stream);
-        tail.putInt(tail.size() - start);
-        tail.put(ParquetFileWriter.MAGIC);
+        sink.pending.putInt((int) (sink.getPos() - start));
+        sink.pending.put(ParquetFileWriter.MAGIC);
+    }
+
+    private static RowGroup parse(byte[] bytes) {
+        RowGroup group = new RowGroup();
+        try {
+            new Thrift(true).parse(new Slice(bytes, 0, bytes.length), group);
+        } catch (TException e) {
+            throw new IllegalStateException(e);
+        }
+        return group;
     }
 
     /** Collects the writer's many small writes, and passes on large pages as they are. */
@@ -151,7 +237,7 @@ public final class ParquetOutput {
 
             @Override
             public void write(byte[] bytes, int start, int length) throws IOException {
-                if (length == 1) {
+                if (length == 1 && (holdAll || pending.size() < BUFFER_BYTES)) {
                     pending.put(bytes[start]);
                 } else if (length >= BUFFER_BYTES && !holdAll) {
                     drain();

@@ -33,22 +33,26 @@ public final class RowGroupReader {
     private final int group;
     private final ParquetInput input;
     private final Map<Integer, List<PageLocation>> locations = new HashMap<>();
-    private final @Nullable LeafReader[] readers;
-    private int batchRows = BATCH_ROWS;
+    private final GroupMemory memory;
+    private final @Nullable LeafBatches[] readers;
+    private final List<Node.Leaf> leaves = new ArrayList<>();
+    private RowRanges ranges = RowRanges.NONE;
+    private BatchCursor batch = new BatchCursor(ranges, 0, 1);
 
-    public RowGroupReader(Footer footer, int group, ParquetInput input) {
+    public RowGroupReader(Footer footer, int group, ParquetInput input, GroupMemory memory) {
+        this.memory = memory;
         this.footer = footer;
         this.group = group;
         this.input = input;
-        readers = new LeafReader[footer.layout.leaves().size()];
+        readers = new LeafBatches[footer.layout.leaves().size()];
         if (footer.content != null) {
             input.keep(0, footer.content);
         }
     }
 
-    /** About the heap that reading takes, for a group with this many uncompressed bytes. */
+    /** About the heap that reading usually takes, for a group with this many uncompressed bytes. */
     public static long footprint(long uncompressedBytes) {
-        return Math.min(uncompressedBytes, FETCH_BYTES) + uncompressedBytes;
+        return Math.min(2 * uncompressedBytes, FETCH_BYTES);
     }
 
     /** What the footer and the indexes know about the group's rows. */
@@ -99,7 +103,7 @@ public final class RowGroupReader {
     }
 
     Pages.Group pageGroup() {
-        return new Pages.Group(rows(), footer.faults);
+        return new Pages.Group(rows(), footer.faults, memory);
     }
 
     long endRow(List<PageLocation> pages, int page) {
@@ -107,8 +111,8 @@ public final class RowGroupReader {
     }
 
     /** Prepares to read these columns of the file's schema, in these rows alone. */
-    public void select(int[] columns, RowRanges ranges) throws IOException {
-        List<Node.Leaf> leaves = new ArrayList<>();
+    public void select(int[] columns, RowRanges wantedRows) throws IOException {
+        ranges = wantedRows;
         for (int column : columns) {
             leaves.addAll(footer.layout.column(column).leaves());
         }
@@ -120,10 +124,30 @@ public final class RowGroupReader {
                     .map(index -> new ParquetInput.Span(index.offset(), index.offset() + index.length()))
                     .toList());
         }
-        List<ParquetInput.Span> wanted = new ArrayList<>();
-        Pages.Group shared = pageGroup();
+        List<ParquetInput.Span> wanted = openLeaves();
+        long bytes = 0;
+        for (ParquetInput.Span span : wanted) {
+            bytes += span.end() - span.start();
+        }
+        if (bytes <= (input.remote() ? FETCH_BYTES : 400 << 10)) {
+            memory.hold(bytes);
+            input.prefetch(wanted);
+        }
         long widest = 1;
         long uncompressed = 0;
+        for (Node.Leaf leaf : leaves) {
+            widest = Math.max(widest, chunk(leaf).uncompressedBytes());
+            uncompressed += chunk(leaf).uncompressedBytes() + 8 * chunk(leaf).values();
+        }
+        double share = Math.min((double) BATCH_BYTES / Math.max(1, uncompressed), (double) COLUMN_BYTES / widest);
+        batch = new BatchCursor(ranges, 0, Math.clamp((long) (share * rows()), 1, BATCH_ROWS));
+    }
+
+    /** Starts each selected leaf at its first page, and returns the bytes that they will want. */
+    private List<ParquetInput.Span> openLeaves() throws IOException {
+        List<ParquetInput.Span> wanted = new ArrayList<>();
+        Pages.Group shared = pageGroup();
+        boolean sparse = !ranges.covers(rows());
         for (Node.Leaf leaf : leaves) {
             Footer.Chunk chunk = chunk(leaf);
             List<PageLocation> pages = sparse ? locations(leaf) : null;
@@ -132,21 +156,13 @@ public final class RowGroupReader {
                     : spans(chunk, pages, ranges);
             wanted.addAll(spans);
             int readAhead = Math.clamp(FETCH_BYTES / leaves.size(), 8 << 10, input.remote() ? 8 << 20 : 256 << 10);
-            readers[leaf.index()] = new LeafReader(
-                    leaf,
-                    new Pages(leaf, chunk, new ChunkBytes(input, chunk.start(), spans, readAhead), pages, shared));
-            widest = Math.max(widest, chunk.uncompressedBytes());
-            uncompressed += chunk.uncompressedBytes() + 8 * chunk.values();
+            if (readers[leaf.index()] instanceof LeafReader earlier) {
+                earlier.release();
+            }
+            readers[leaf.index()] =
+                    new LeafReader(leaf, new Pages(leaf, chunk, input, spans, readAhead, pages, shared), memory);
         }
-        long bytes = 0;
-        for (ParquetInput.Span span : wanted) {
-            bytes += span.end() - span.start();
-        }
-        if (bytes <= (input.remote() ? FETCH_BYTES : 400 << 10)) {
-            input.prefetch(wanted);
-        }
-        double share = Math.min((double) BATCH_BYTES / Math.max(1, uncompressed), (double) COLUMN_BYTES / widest);
-        batchRows = Math.clamp((long) (share * rows()), 1, BATCH_ROWS);
+        return wanted;
     }
 
     private List<ParquetInput.Span> spans(Footer.Chunk chunk, List<PageLocation> pages, RowRanges ranges) {
@@ -165,40 +181,59 @@ public final class RowGroupReader {
         return spans;
     }
 
-    /** How many rows make a batch of a good size. */
-    public int batchRows() {
-        return batchRows;
+    /** Moves on to the next batch of the selected rows. False at the end. */
+    public boolean nextBatch() {
+        boolean more = batch.advance();
+        memory.startBatch(batch.count());
+        return more;
     }
 
-    /** Rows of a selected column. Each call must start at or after the end of the last for that column. */
-    public Vector read(int column, long firstRow, int count) throws IOException {
+    /** Within the row group. */
+    public long firstRowOfBatch() {
+        return batch.first();
+    }
+
+    public int batchSize() {
+        return batch.count();
+    }
+
+    /** After a {@link GroupMemory.HeavyBatch}: the next batch starts where this one did, and all are smaller from here on. */
+    public void shrinkBatches() throws IOException {
+        batch = batch.smaller();
+        memory.startBatch(1);
+        memory.close();
+        openLeaves();
+    }
+
+    /** The batch's rows of a selected column, which can be read once. */
+    public Vector read(int column) throws IOException {
         Vector vector;
         try {
-            vector = assemble(footer.layout.column(column), firstRow, count);
+            vector = assemble(footer.layout.column(column));
         } catch (RuntimeException e) {
             throw Limits.corrupt("column [" + footer.schema().name(column) + "] cannot be decoded", e);
         }
-        if (vector.size() != count) {
+        if (vector.size() != batch.count()) {
             throw Limits.corrupt("a column's levels do not add up to its rows");
         }
         return vector;
     }
 
     /** Reads the leaves below the node, then takes the node's own shape from the levels of the first. */
-    private Vector assemble(Node node, long firstRow, int count) throws IOException {
+    private Vector assemble(Node node) throws IOException {
         switch (node) {
             case Node.Leaf leaf -> {
-                Vector values = reader(leaf).read(firstRow, count);
-                if (firstRow + count == rows() && reader(leaf).hasMore()) {
-                    throw Limits.corrupt("column [" + leaf.element().name + "] has more rows than its row group");
-                }
-                Vector spread = shape(node, values);
+                Vector spread = shape(
+                        node,
+                        decodeOrSpill(leaf) instanceof Vector values
+                                ? values
+                                : reader(leaf).read(batch));
                 return leaf.type() instanceof NullType ? Vector.nulls(leaf.type(), spread.size()) : spread;
             }
             case Node.Struct struct -> {
                 Vector[] fields = new Vector[struct.fields().size()];
                 for (int i = 0; i < fields.length; i++) {
-                    fields[i] = assemble(struct.fields().get(i), firstRow, count);
+                    fields[i] = assemble(struct.fields().get(i));
                     if (fields[i].size() != fields[0].size()) {
                         throw Limits.corrupt("the fields of a struct differ in length");
                     }
@@ -206,12 +241,30 @@ public final class RowGroupReader {
                 return shape(node, new Vector(new Structs(fields, fields[0].size())));
             }
             case Node.Repeated repeated -> {
-                return shape(node, new Vector(lists(repeated, assemble(repeated.element(), firstRow, count))));
+                return shape(node, new Vector(lists(repeated, assemble(repeated.element()))));
             }
         }
     }
 
-    private LeafReader reader(Node node) {
+    /** Null for a leaf that is in the spill file, where it moves once a new page of it leaves the group short of memory. */
+    private @Nullable Vector decodeOrSpill(Node.Leaf leaf) throws IOException {
+        if (!(reader(leaf) instanceof LeafReader decoding)) {
+            return null;
+        }
+        long heldBefore = decoding.held();
+        long batchBefore = memory.batchBytes();
+        Vector values = decoding.read(batch);
+        if (decoding.held() <= heldBefore || !memory.isShort()) {
+            return values;
+        }
+        readers[leaf.index()] = new SpilledLeaf(decoding, values, batch);
+        memory.startBatch(batch.count());
+        memory.addToBatch(batchBefore);
+        decoding.release();
+        return null;
+    }
+
+    private LeafBatches reader(Node node) {
         return switch (node) {
             case Node.Leaf leaf -> requireNonNull(readers[leaf.index()]);
             case Node.Struct struct -> reader(struct.fields().getFirst());
@@ -220,7 +273,7 @@ public final class RowGroupReader {
     }
 
     private Lists lists(Node.Repeated node, Vector elements) {
-        LeafReader leaf = reader(node);
+        LeafBatches leaf = reader(node);
         leaf.fillDefinitions();
         Node.Levels own = node.levels();
         int[] offsets = new int[leaf.entries + 1];
@@ -242,7 +295,7 @@ public final class RowGroupReader {
 
     /** Puts the nulls in between a node's non-null values. */
     private Vector shape(Node node, Vector values) {
-        LeafReader leaf = reader(node);
+        LeafBatches leaf = reader(node);
         Node.Levels own = node.levels();
         if (leaf.allDefined || own.present() == own.defined()) {
             return values;

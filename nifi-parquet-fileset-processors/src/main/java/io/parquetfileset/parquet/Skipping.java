@@ -295,15 +295,14 @@ public final class Skipping {
             Pages pages = new Pages(
                     leaf,
                     chunk,
-                    new ChunkBytes(
-                            input,
-                            chunk.start(),
-                            List.of(new ParquetInput.Span(chunk.start(), chunk.start() + chunk.bytes())),
-                            4096),
+                    input,
+                    List.of(new ParquetInput.Span(chunk.start(), chunk.start() + chunk.bytes())),
+                    4096,
                     null,
                     reader.pageGroup());
             pages.loadDictionary();
             dictionaries.put(leaf.index(), Optional.ofNullable(pages.dictionary()));
+            pages.release();
         }
         return requireNonNull(dictionaries.get(leaf.index())).orElse(null);
     }

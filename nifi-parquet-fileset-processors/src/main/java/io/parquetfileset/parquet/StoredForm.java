@@ -23,6 +23,8 @@ import org.apache.parquet.schema.PrimitiveType;
 
 /** Turns one leaf's values into their physical type: plain pages, statistics and Bloom filter hashes. */
 final class StoredForm {
+    private static final int LONGEST_BOUND = 64 << 10;
+
     private final ColumnType type;
     private final PrimitiveType physical;
 
@@ -140,8 +142,15 @@ final class StoredForm {
         return Binary.fromConstantByteArray(fixed.toArray());
     }
 
-    /** False where bounds would mislead: the format orders neither INT96 nor intervals, and readers overlook NaN. */
+    /**
+     * False where bounds would mislead: the format orders neither INT96 nor intervals, and readers overlook NaN. Also for
+     * very long values, which parquet-java would keep whole until the footer is written.
+     */
     boolean hasBounds(List<Vector> pieces) {
+        if (pieces.stream()
+                .anyMatch(piece -> piece.values() instanceof Bytes bytes && bytes.longest() > LONGEST_BOUND)) {
+            return false;
+        }
         for (Vector piece : type instanceof FloatType ? pieces : List.<Vector>of()) {
             for (int row = 0; row < piece.size(); row++) {
                 if (Double.isNaN(Double.longBitsToDouble(((Longs) piece.values()).get(piece.position(row))))) {

@@ -151,6 +151,22 @@ interface ValueDecoder {
             }
         }
 
+        /** The bytes that the next values take in the page. */
+        int bytesOf(int count) {
+            long next = type == Type.BYTE_ARRAY ? at : at + (long) count * width;
+            for (int i = 0; type == Type.BYTE_ARRAY && i < count && next <= end; i++) {
+                next += 4 + Integer.toUnsignedLong(ByteSink.getInt(array, (int) next));
+            }
+            if (next > end) {
+                throw Limits.corrupt("a page ends before its values do");
+            }
+            return (int) next - at;
+        }
+
+        void skip(int count) {
+            at += bytesOf(count);
+        }
+
         private void numbers(long[] into, int from, int count) {
             int start = at;
             at += count * width;

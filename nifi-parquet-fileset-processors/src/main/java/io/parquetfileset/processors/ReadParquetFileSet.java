@@ -125,7 +125,8 @@ public final class ReadParquetFileSet extends FileSetProcessor {
             ReadProperties.UNITS,
             ReadProperties.TYPES,
             List.of(ReadProperties.DATE_TIME_FORMAT, ReadProperties.USE_DATETIME_TYPES),
-            LocationProperties.LAST);
+            LocationProperties.LAST,
+            List.of(EncodingProperties.SPILL_DIRECTORY));
 
     private final Runs runs = new Runs();
 

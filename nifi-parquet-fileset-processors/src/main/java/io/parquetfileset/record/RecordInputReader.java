@@ -1,5 +1,6 @@
 package io.parquetfileset.record;
 
+import io.parquetfileset.parquet.Limits;
 import io.parquetfileset.rows.Fitting;
 import io.parquetfileset.schema.Column;
 import io.parquetfileset.schema.ColumnType;
@@ -35,6 +36,7 @@ import org.jspecify.annotations.Nullable;
 public final class RecordInputReader implements Input.Reader {
     private static final int CHUNK_VALUES = 16_384;
     private static final int CHUNK_CHARACTERS = 1 << 20;
+    private static final int BOXED_BYTES = 32;
     /** How NiFi's CSV readers name a cell beyond the header. */
     private static final String SURPLUS_CELL = "unknown_field_index_";
 
@@ -52,6 +54,7 @@ public final class RecordInputReader implements Input.Reader {
     private final boolean inferred;
     private final boolean csv;
     private final RecordValues values;
+    private final int leaves;
     private StructType schema;
 
     /** Of an inferred schema: its types, as corrected by the values so far. */
@@ -77,6 +80,8 @@ public final class RecordInputReader implements Input.Reader {
                 && SchemaIdentifier.EMPTY.equals(own.getIdentifier());
         values = new RecordValues(fromText);
         schema = RecordTypes.struct(declared, timestampUnit, inferred, 0);
+        leaves = Math.max(1, ColumnType.leaves(schema));
+        Limits.requireColumns(leaves);
         // A reader infers a date only by its format.
         bareNumbers = fromText && !inferred
                 ? new BareNumbers(again, declared, origin.startsWith("org.apache.nifi.json."))
@@ -109,7 +114,7 @@ public final class RecordInputReader implements Input.Reader {
         List<Supplier<@Nullable Object[]>> rows = new ArrayList<>();
         long start = bytesRead.getAsLong();
         long characters = 0;
-        while (rows.size() * Math.max(1, fields.length) < CHUNK_VALUES
+        while (rows.size() * leaves < CHUNK_VALUES
                 && characters < CHUNK_CHARACTERS
                 && nextRecord() instanceof Record record) {
             Map<String, Object> given =
@@ -155,13 +160,20 @@ public final class RecordInputReader implements Input.Reader {
         long characters = 0;
         for (int i = 0; i < fields.length; i++) {
             guesses[i] = inferred ? TypeGuesses.refine(guesses[i], row[i]) : guesses[i];
-            characters += row[i] instanceof String text
-                    ? text.length()
-                    : row[i] instanceof Collection<?> items
-                            ? 64L * items.size()
-                            : row[i] instanceof byte[] bytes ? bytes.length : 0;
+            characters += weight(row[i]);
         }
         return characters;
+    }
+
+    private static long weight(@Nullable Object value) {
+        return switch (value) {
+            case String text -> text.length();
+            case byte[] bytes -> bytes.length;
+            case Map<?, ?> fields -> weight(fields.values());
+            case Collection<?> items ->
+                items.stream().mapToLong(item -> BOXED_BYTES + weight(item)).sum();
+            case null, default -> 0;
+        };
     }
 
     /** The readers make null of an empty cell only in the columns that they know, and put a mark for bytes they cannot decode. */

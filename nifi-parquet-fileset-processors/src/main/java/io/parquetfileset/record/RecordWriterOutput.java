@@ -33,6 +33,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Whatever a NiFi Record Writer makes of the rows. */
 public final class RecordWriterOutput implements RowOutput {
+    /** A boxed value, and its entry in a record's map. */
+    private static final int CELL_BYTES = 90;
+
     private final RecordSetWriterFactory factory;
     private final ComponentLog log;
     private final Map<String, String> variables;
@@ -82,7 +85,7 @@ public final class RecordWriterOutput implements RowOutput {
                                     SchemaIdentifier.EMPTY);
             Map<String, String> attributes =
                     own == null ? AvroSchemas.attributes(mimeType, told) : new HashMap<>(Map.of("mime.type", mimeType));
-            try (Rows.Cursor<List<Record>> batches = rows.map(batch -> records(batch, shape));
+            try (Rows.Cursor<List<Record>> batches = rows.map(batch -> records(batch, shape), CELL_BYTES);
                     RecordSetWriter writer = factory.createWriter(log, schema, out, known)) {
                 attributes.putAll(writer.write(recordSet(schema, batches)).getAttributes());
             }

@@ -32,4 +32,18 @@ public record Batch(Vector[] columns, int size) {
         }
         return weight;
     }
+
+    /** As {@link Vector#cells}. */
+    public long cells() {
+        long cells = 0;
+        for (Vector column : columns) {
+            cells += column.cells();
+        }
+        return cells;
+    }
+
+    /** As {@link Vector#compact}. */
+    public Batch compact() {
+        return new Batch(Arrays.stream(columns).map(Vector::compact).toArray(Vector[]::new), size);
+    }
 }

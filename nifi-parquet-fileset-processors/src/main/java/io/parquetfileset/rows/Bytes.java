@@ -135,4 +135,11 @@ public final class Bytes extends Values {
         longest = newCount == 0 ? 0 : longest;
         data.resize(offsets[newCount]);
     }
+
+    @Override
+    Values copyOf(Vector rows) {
+        Bytes copy = new Bytes(rows.size(), Math.toIntExact(rows.weight() - 4L * rows.size()));
+        copy.addAll(rows, 0, rows.size());
+        return copy;
+    }
 }

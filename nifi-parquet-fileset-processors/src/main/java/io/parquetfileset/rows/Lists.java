@@ -1,6 +1,8 @@
 package io.parquetfileset.rows;
 
 import java.util.Arrays;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
 
 /** Lists as ranges of one vector of elements. A map is a list of key and value structs. */
 public final class Lists extends Values {
@@ -51,5 +53,30 @@ public final class Lists extends Values {
     void truncate(int newCount) {
         count = newCount;
         elements.truncate(offsets[newCount]);
+    }
+
+    @Override
+    Values copyOf(Vector rows) {
+        int[] starts = new int[rows.size() + 1];
+        IntStream.Builder picked = IntStream.builder();
+        for (int row = 0; row < rows.size(); row++) {
+            int at = rows.position(row);
+            IntStream.range(start(at), end(at)).forEach(picked);
+            starts[row + 1] = starts[row] + end(at) - start(at);
+        }
+        return new Lists(
+                starts,
+                rows.size(),
+                elements.take(picked.build().toArray(), starts[rows.size()]).compact());
+    }
+
+    @Override
+    long innerCells() {
+        return elements.cells();
+    }
+
+    @Override
+    public void visit(Consumer<Values> visitor) {
+        elements.values().visit(visitor);
     }
 }

@@ -66,4 +66,11 @@ public final class Longs extends Values {
     void truncate(int newCount) {
         count = newCount;
     }
+
+    @Override
+    Values copyOf(Vector rows) {
+        Longs copy = new Longs(rows.size());
+        copy.addAll(rows, 0, rows.size());
+        return copy;
+    }
 }

@@ -15,7 +15,7 @@ public interface RowOutput {
 
     /** For a format that needs a column: there is nothing to write, unless there are rows, which must not get lost. */
     static Map<String, String> withoutColumns(Rows rows) throws IOException {
-        try (Rows.Cursor<Batch> batches = rows.map(batch -> batch)) {
+        try (Rows.Cursor<Batch> batches = rows.batches()) {
             if (batches.next() != null) {
                 throw new FileSetException(
                         "It has rows but no columns, which this Output Format cannot hold. Use JSON Lines, or name _row_number in Columns.");

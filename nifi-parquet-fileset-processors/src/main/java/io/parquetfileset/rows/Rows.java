@@ -9,8 +9,12 @@ import org.jspecify.annotations.Nullable;
 public interface Rows {
     StructType schema();
 
-    /** May be called once. */
-    <T> Cursor<T> map(Function<Batch, T> prepare);
+    /** May be called once. {@code cellBytes} is the heap that {@code prepare} adds for each value, at a generous guess. */
+    <T> Cursor<T> map(Function<Batch, T> prepare, int cellBytes);
+
+    default Cursor<Batch> batches() {
+        return map(batch -> batch, 0);
+    }
 
     interface Cursor<T> extends AutoCloseable {
         /** What was made of the next batch, or null at the end. */

@@ -1,6 +1,7 @@
 package io.parquetfileset.rows;
 
 import java.util.Arrays;
+import java.util.function.Consumer;
 
 /** Structs as one vector for each field, with a row for each non-null struct. */
 public final class Structs extends Values {
@@ -35,5 +36,22 @@ public final class Structs extends Values {
         for (Vector field : fields) {
             field.truncate(newCount);
         }
+    }
+
+    @Override
+    Values copyOf(Vector rows) {
+        Vector[] copies = new Vector[fields.length];
+        Arrays.setAll(copies, field -> rows.field(field).compact());
+        return new Structs(copies, rows.size());
+    }
+
+    @Override
+    long innerCells() {
+        return Arrays.stream(fields).mapToLong(Vector::cells).sum();
+    }
+
+    @Override
+    public void visit(Consumer<Values> visitor) {
+        Arrays.stream(fields).forEach(field -> field.values().visit(visitor));
     }
 }

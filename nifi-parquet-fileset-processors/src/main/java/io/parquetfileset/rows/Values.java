@@ -13,6 +13,7 @@ import io.parquetfileset.schema.ColumnType.UuidType;
 import io.parquetfileset.schema.Resolution;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -55,7 +56,7 @@ public abstract sealed class Values permits Longs, Bytes, Lists, Structs {
         return count;
     }
 
-    /** WriterEntries these values as a dictionary that many rows and batches point into. */
+    /** Marks these values as a dictionary that many rows and batches point into. */
     public final void share() {
         derived = new ConcurrentHashMap<>(4);
     }
@@ -73,6 +74,19 @@ public abstract sealed class Values permits Longs, Bytes, Lists, Structs {
 
     /** About the bytes that these values take. */
     public abstract long weight();
+
+    /** New values with those of some rows of these, none of them null. */
+    abstract Values copyOf(Vector rows);
+
+    /** How many values lie inside these, at every depth. */
+    long innerCells() {
+        return 0;
+    }
+
+    /** Goes through the scalars: these values, or those that lie inside them. */
+    public void visit(Consumer<Values> visitor) {
+        visitor.accept(this);
+    }
 
     /** Of scalars: appends a value from others of the same representation. */
     public final void addCopy(Values from, int at) {

@@ -117,6 +117,25 @@ public final class Vector {
         size = newSize;
     }
 
+    /** The same rows over values of their own, so that they hold on to no dictionary and no other rows. */
+    public Vector compact() {
+        int[] present = new int[size];
+        int[] renumbered = new int[size];
+        int count = 0;
+        for (int row = 0; row < size; row++) {
+            int missing = position(row) >> 31;
+            present[count] = position(row);
+            renumbered[row] = count | missing;
+            count += 1 + missing;
+        }
+        return new Vector(values.copyOf(new Vector(values, present, count)), count == size ? null : renumbered, size);
+    }
+
+    /** About how many values the rows have, at every depth and with the nulls. */
+    public long cells() {
+        return size + (values.count == 0 ? 0 : values.innerCells() * size / values.count);
+    }
+
     /** About the bytes that the rows take once each has its own copy of its value. */
     public long weight() {
         if (positions == null) {

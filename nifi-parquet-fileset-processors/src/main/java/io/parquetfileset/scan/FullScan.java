@@ -26,7 +26,7 @@ public final class FullScan implements AutoCloseable {
         plan.requireReadable();
         expected = plan.files().stream().mapToLong(Inspected::rows).sum();
         scan = new UnitScan(plan, plan.units().stream().flatMap(List::stream).toList(), Long.MAX_VALUE);
-        batches = scan.map(batch -> batch);
+        batches = scan.batches();
     }
 
     public StructType schema() {

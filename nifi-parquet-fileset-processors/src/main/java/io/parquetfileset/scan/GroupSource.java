@@ -3,6 +3,7 @@ package io.parquetfileset.scan;
 import io.parquetfileset.filter.BoundFilter;
 import io.parquetfileset.filter.RowRanges;
 import io.parquetfileset.parquet.Footer;
+import io.parquetfileset.parquet.GroupMemory;
 import io.parquetfileset.parquet.ParquetInput;
 import io.parquetfileset.parquet.RowGroupReader;
 import io.parquetfileset.parquet.Skipping;
@@ -14,16 +15,12 @@ import io.parquetfileset.table.Inspected;
 import io.parquetfileset.tasks.StopSignal;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.util.ArrayDeque;
 import java.util.Arrays;
-import java.util.Deque;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /** The matching rows of one row group, in the run's output schema. */
 final class GroupSource {
-    /** A batch whose dictionary entries expand past this is handed on in slices. */
-    private static final long MAX_WEIGHT = 8 << 20;
 
     private final RunSchema schema;
     private final StopSignal stop;
@@ -31,16 +28,19 @@ final class GroupSource {
     private final RunSchema.Mapping mapping;
     private final @Nullable Vector[] constants;
     private final long firstRow;
-    private final RowRanges ranges;
-    private final Deque<Batch> ready = new ArrayDeque<>(2);
-    private int range;
-    private long row;
 
-    GroupSource(RunSchema schema, Inspected file, Footer footer, int group, ParquetInput input, StopSignal stop)
+    GroupSource(
+            RunSchema schema,
+            Inspected file,
+            Footer footer,
+            int group,
+            ParquetInput input,
+            GroupMemory memory,
+            StopSignal stop)
             throws IOException {
         this.schema = schema;
         this.stop = stop;
-        reader = new RowGroupReader(footer, group, input);
+        reader = new RowGroupReader(footer, group, input, memory);
         mapping = schema.mapping(file.schema());
         constants = new Vector[mapping.sources().length];
         for (int i = 0; i < constants.length; i++) {
@@ -49,7 +49,7 @@ final class GroupSource {
             }
         }
         firstRow = footer.groups().get(group).firstRow();
-        ranges = candidates(footer.groups().get(group).rows());
+        RowRanges ranges = candidates(footer.groups().get(group).rows());
         if (ranges.count() > 0) {
             reader.select(
                     Arrays.stream(mapping.sources())
@@ -85,23 +85,23 @@ final class GroupSource {
     /** Null at the end. */
     @Nullable
     Batch next() throws IOException {
-        while (ready.isEmpty() && range < ranges.count()) {
+        while (reader.nextBatch()) {
             stop.check();
-            row = Math.max(row, ranges.start(range));
-            int count = (int) Math.min(reader.batchRows(), ranges.end(range) - row);
             try {
-                read(count);
+                if (read(reader.batchSize()) instanceof Batch batch) {
+                    return batch;
+                }
+            } catch (GroupMemory.HeavyBatch e) {
+                reader.shrinkBatches();
             } catch (UncheckedIOException e) {
                 throw e.getCause();
             }
-            row += count;
-            range += row == ranges.end(range) ? 1 : 0;
         }
-        return ready.poll();
+        return null;
     }
 
     /** The filter's columns are decoded first, and the others only if some row matches. */
-    private void read(int count) {
+    private @Nullable Batch read(int count) {
         @Nullable Vector[] loaded = new Vector[constants.length];
         IntFunction<Vector> columns = column -> {
             Vector vector = loaded[column] != null ? loaded[column] : load(column, count);
@@ -110,19 +110,12 @@ final class GroupSource {
         };
         int[] matching = schema.filter.keepsAll() ? null : schema.filter.select(columns, count);
         if (matching != null && matching.length == 0) {
-            return;
+            return null;
         }
         Vector[] output = new Vector[schema.presented.length];
         Arrays.setAll(output, column -> schema.presented[column].apply(columns.apply(column)));
         Batch batch = new Batch(output, count);
-        offer(matching == null || matching.length == count ? batch : batch.take(matching, matching.length));
-    }
-
-    private void offer(Batch batch) {
-        long slices = Math.min(batch.size(), 1 + batch.weight() / MAX_WEIGHT);
-        for (long i = 0; i < slices; i++) {
-            ready.add(batch.slice((int) (i * batch.size() / slices), (int) ((i + 1) * batch.size() / slices)));
-        }
+        return matching == null || matching.length == count ? batch : batch.take(matching, matching.length);
     }
 
     private Vector load(int column, int count) {
@@ -131,11 +124,11 @@ final class GroupSource {
         }
         if (mapping.sources()[column] < 0) {
             Longs numbers = new Longs(count);
-            Arrays.setAll(numbers.extend(count), i -> firstRow + row + i);
+            Arrays.setAll(numbers.extend(count), i -> firstRow + reader.firstRowOfBatch() + i);
             return new Vector(numbers);
         }
         try {
-            return mapping.casts()[column].apply(reader.read(mapping.sources()[column], row, count));
+            return mapping.casts()[column].apply(reader.read(mapping.sources()[column]));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         } catch (UnfitException e) {

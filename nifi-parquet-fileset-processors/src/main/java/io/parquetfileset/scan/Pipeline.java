@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.parquetfileset.parquet.Footer;
 import io.parquetfileset.parquet.FooterReader;
+import io.parquetfileset.parquet.GroupMemory;
 import io.parquetfileset.parquet.ParquetInput;
 import io.parquetfileset.parquet.RowGroupReader;
 import io.parquetfileset.rows.Batch;
@@ -33,8 +34,8 @@ import org.jspecify.annotations.Nullable;
 final class Pipeline implements AutoCloseable {
     private static final long JOB_BYTES = 512 << 10;
     private static final long QUEUE_WEIGHT = 32 << 20;
-    /** A generous guess at what a value weighs once it is text or an object. */
-    private static final int PREPARED_VALUE = 48;
+    /** A large value is held as it is decoded, as it is printed, and in its line. */
+    private static final int COPIES_OF_LARGE_VALUES = 3;
 
     /** What was made of a batch; asking for it throws the split's fault, if it had one. */
     record Piece(FileSplit split, int rows, long weight, FutureTask<Object> prepared) {}
@@ -53,7 +54,12 @@ final class Pipeline implements AutoCloseable {
     private final Deque<Job> jobs = new ArrayDeque<>();
     private final AtomicInteger busy = new AtomicInteger();
     private final IdentityHashMap<Inspected, Footer> sharedFooters = new IdentityHashMap<>();
+    private final MemoryBudget.Holder memory;
     private volatile boolean closed;
+
+    /** Until the pipeline's turn comes, as for text. */
+    private volatile int cellBytes = 40;
+
     private int lastOffered;
     private int window = Integer.MAX_VALUE / 2;
 
@@ -64,6 +70,7 @@ final class Pipeline implements AutoCloseable {
         this.plan = plan;
         this.bytesRead = bytesRead;
         this.stop = stop;
+        memory = plan.query().resources().memory().decoding().holder();
 
         for (FileSplit split : splits) {
             for (int i = split.firstGroup(); i < split.endGroup(); i++) {
@@ -75,7 +82,8 @@ final class Pipeline implements AutoCloseable {
     }
 
     /** With {@code slowStart}, reading ahead begins only after the first jobs gave nothing worth stopping for. */
-    void start(Function<Batch, ?> preparation, boolean slowStart) {
+    void start(Function<Batch, ?> preparation, int preparedCellBytes, boolean slowStart) {
+        cellBytes = preparedCellBytes;
         prepare = preparation;
         window = slowStart ? 1 : window;
     }
@@ -92,7 +100,7 @@ final class Pipeline implements AutoCloseable {
             if (piece != null) {
                 return piece;
             }
-            jobs.removeFirst().lease.close();
+            jobs.removeFirst().release();
             window++;
         }
         return null;
@@ -114,12 +122,9 @@ final class Pipeline implements AutoCloseable {
             }
             long uncompressed =
                     Math.max(source.remote() ? 0 : JOB_BYTES, first.sizes().uncompressedBytes());
-            long footprint = RowGroupReader.footprint(uncompressed) + Math.min(QUEUE_WEIGHT / 2, 8 * uncompressed);
-            // Waiting while holding memory could deadlock two readers.
-            MemoryBudget.Lease lease = others + jobs.size() == 0
-                    ? plan.query().resources().memory().decoding().reserve(footprint)
-                    : plan.query().resources().memory().decoding().tryReserve(footprint);
-            if (lease == null) {
+            MemoryBudget.Lease lease = memory.leaseAhead();
+            // The job in front goes on whatever others hold.
+            if (!lease.tryGrow(RowGroupReader.footprint(uncompressed)) && others + jobs.size() > 0) {
                 return;
             }
             List<Group> taken = new ArrayList<>(List.of(groups.removeFirst()));
@@ -159,21 +164,33 @@ final class Pipeline implements AutoCloseable {
         closed = true;
         for (Job job : jobs) {
             job.wake();
-            job.lease.close();
+            job.release();
         }
     }
 
     private final class Job implements Runnable {
         private final List<Group> work;
-        private final MemoryBudget.Lease lease;
+        private final MemoryBudget.Lease decoding;
+        private final MemoryBudget.Lease queueing = memory.leaseAhead();
         private final Deque<Piece> queue = new ArrayDeque<>();
+
+        /** Of the pieces in the queue, and of the one that was taken last, which is in use until the next is asked for. */
         private long queued;
+
+        private long inUse;
+        private long wakeAt;
+        private boolean due;
         private boolean finished;
         private boolean ended;
 
-        Job(List<Group> work, MemoryBudget.Lease lease) {
+        Job(List<Group> work, MemoryBudget.Lease decoding) {
             this.work = work;
-            this.lease = lease;
+            this.decoding = decoding;
+        }
+
+        private void release() {
+            decoding.close();
+            queueing.close();
         }
 
         @Override
@@ -196,6 +213,7 @@ final class Pipeline implements AutoCloseable {
                     finished = true;
                 }
             } finally {
+                decoding.close();
                 busy.decrementAndGet();
                 end();
             }
@@ -203,28 +221,41 @@ final class Pipeline implements AutoCloseable {
 
         private void read(Group group) throws IOException, InterruptedException {
             Inspected file = group.split().inspected();
-            try (ParquetInput input = plan.inspector.open(file.file(), bytesRead)) {
+            try (ParquetInput input = plan.inspector.open(file.file(), bytesRead);
+                    GroupMemory pages =
+                            new GroupMemory(decoding, plan.query().resources().spillDirectory())) {
                 GroupSource source = closed
                         ? null
-                        : new GroupSource(plan.schema(), file, footer(file, input), group.index(), input, () -> closed);
-                while (source != null && source.next() instanceof Batch batch) {
-                    FutureTask<Object> prepared =
-                            new FutureTask<>(() -> requireNonNull(prepare).apply(batch));
-                    if (prepare != null) {
-                        prepare(prepared, work.size() == 1 && group.sizes().rows() > 4L * batch.size());
-                    }
-                    add(new Piece(
-                            group.split(),
-                            batch.size(),
-                            batch.weight() + (long) PREPARED_VALUE * batch.size() * batch.columns().length,
-                            prepared));
-                    awaitRoom();
+                        : new GroupSource(
+                                plan.schema(), file, footer(file, input), group.index(), input, pages, () -> closed);
+                boolean more = source != null;
+                while (more) {
+                    more = offer(group, requireNonNull(source).next());
                 }
             }
         }
 
+        /** False at the end of the group. The batch is not held beyond this call, since it may be large. */
+        private boolean offer(Group group, @Nullable Batch batch) throws IOException, InterruptedException {
+            if (batch == null) {
+                return false;
+            }
+            long raw = batch.weight();
+            long weight =
+                    raw * (raw > GroupMemory.HEAVY_BATCH ? COPIES_OF_LARGE_VALUES : 1) + cellBytes * batch.cells();
+            queueing.require(awaitRoom(weight));
+            FutureTask<Object> prepared =
+                    new FutureTask<>(() -> requireNonNull(prepare).apply(batch));
+            if (prepare != null) {
+                prepare(prepared, work.size() == 1 && group.sizes().rows() > 4L * batch.size());
+            }
+            add(new Piece(group.split(), batch.size(), weight, prepared));
+            return true;
+        }
+
         private void prepare(FutureTask<Object> task, boolean worthSharing) {
-            if (worthSharing && busy.get() < plan.query().resources().threads()) {
+            if (worthSharing
+                    && busy.get() - memory.waiting() < plan.query().resources().threads()) {
                 busy.incrementAndGet();
                 Workers.execute(() -> {
                     task.run();
@@ -239,23 +270,26 @@ final class Pipeline implements AutoCloseable {
             queue.add(piece);
             queued += piece.weight();
             // Small jobs wake the consumer once, when they end.
-            if (work.size() == 1 || queued > QUEUE_WEIGHT) {
+            if (work.size() == 1) {
                 notifyAll();
             }
         }
 
-        private synchronized void awaitRoom() throws InterruptedException {
-            if (queued <= QUEUE_WEIGHT) {
-                return;
-            }
-            busy.decrementAndGet();
-            try {
-                while (queued > QUEUE_WEIGHT / 2 && !closed) {
-                    wait();
+        /** Waits until the queue can take that much more, or is empty. Returns what it will then weigh. */
+        private synchronized long awaitRoom(long weight) throws InterruptedException {
+            if (queued > 0 && (queued + weight > QUEUE_WEIGHT || !queueing.tryGrow(queued + weight))) {
+                busy.decrementAndGet();
+                try {
+                    wakeAt = Math.min(QUEUE_WEIGHT, queued + weight) / 2 - weight;
+                    notifyAll();
+                    while (queued > Math.max(0, wakeAt) && !closed) {
+                        wait();
+                    }
+                } finally {
+                    busy.incrementAndGet();
                 }
-            } finally {
-                busy.incrementAndGet();
             }
+            return queued + weight;
         }
 
         private synchronized void end() {
@@ -270,6 +304,16 @@ final class Pipeline implements AutoCloseable {
         /** The next piece, or null once the job is done. */
         private synchronized @Nullable Piece take() throws IOException {
             stop.check();
+            if (!due) {
+                due = true;
+                decoding.becomeDue();
+                queueing.becomeDue();
+            }
+            queued -= inUse;
+            inUse = 0;
+            if (queued <= Math.max(0, wakeAt)) {
+                notifyAll();
+            }
             while (queue.isEmpty() && !ended) {
                 try {
                     wait(100);
@@ -283,10 +327,7 @@ final class Pipeline implements AutoCloseable {
             if (piece == null && !finished) {
                 throw new IOException("A worker ran out of memory");
             }
-            queued -= piece == null ? 0 : piece.weight();
-            if (queued <= QUEUE_WEIGHT / 2) {
-                notifyAll();
-            }
+            inUse = piece == null ? 0 : piece.weight();
             return piece;
         }
     }

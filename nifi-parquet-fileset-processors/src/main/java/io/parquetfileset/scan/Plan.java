@@ -26,6 +26,9 @@ public final class Plan {
         FileSplit of(Inspected file);
     }
 
+    /** Each file of a unit that fails becomes a FlowFile, and NiFi holds those of one unit in its heap. */
+    private static final int MAX_UNIT_FILES = 20_000;
+
     private final Query query;
     private final boolean fixed;
     final Inspector inspector;
@@ -113,6 +116,7 @@ public final class Plan {
                 int counts = split.inspected().rows() > 0 ? 1 : 0;
                 if (!open
                         || alone
+                        || units.getLast().size() == MAX_UNIT_FILES
                         || (counts > 0
                                 && withRows > 0
                                 && (size > query.unitBytes() - bytes || withRows == query.maxFiles()))) {

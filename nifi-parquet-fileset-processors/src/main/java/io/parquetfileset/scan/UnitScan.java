@@ -6,6 +6,7 @@ import io.parquetfileset.schema.ColumnType.StructType;
 import io.parquetfileset.schema.FileSetException;
 import io.parquetfileset.table.FileGoneException;
 import io.parquetfileset.table.StoreUnavailableException;
+import io.parquetfileset.tasks.StopDeadline;
 import io.parquetfileset.tasks.StopSignal;
 import io.parquetfileset.tasks.Workers;
 import java.io.IOException;
@@ -146,17 +147,17 @@ public final class UnitScan implements Rows {
 
     /** Whether any row matches. Where none does, the unit has been read to its end. */
     public boolean hasRows() throws IOException {
-        try (Cursor<Batch> batches = open(batch -> batch, true)) {
+        try (Cursor<Batch> batches = open(batch -> batch, 0, true)) {
             return batches.next() != null;
         }
     }
 
     @Override
-    public <T> Cursor<T> map(Function<Batch, T> prepare) {
+    public <T> Cursor<T> map(Function<Batch, T> prepare, int cellBytes) {
         if (rowLimit == Long.MAX_VALUE) {
-            return open(prepare, false);
+            return open(prepare, cellBytes, false);
         }
-        Cursor<Batch> batches = open(batch -> batch, true);
+        Cursor<Batch> batches = open(batch -> batch, cellBytes, true);
         return new Cursor<>() {
             @Override
             public @Nullable T next() throws IOException {
@@ -176,11 +177,11 @@ public final class UnitScan implements Rows {
         };
     }
 
-    private <T> Cursor<T> open(Function<Batch, T> prepare, boolean slowStart) {
+    private <T> Cursor<T> open(Function<Batch, T> prepare, int cellBytes, boolean slowStart) {
         rows = 0;
         current = null;
         Pipeline pipeline = takeEarly() instanceof Pipeline started ? started : pipeline();
-        pipeline.start(prepare, slowStart);
+        pipeline.start(prepare, cellBytes, slowStart);
         return new Cursor<>() {
             @Override
             @SuppressWarnings("unchecked") // It is what prepare made.
@@ -217,6 +218,7 @@ public final class UnitScan implements Rows {
             throw e;
         } catch (IOException | RuntimeException | OutOfMemoryError | LinkageError fault) {
             stop.check();
+            StopDeadline.check();
             failures.put(piece.split(), piece.split().file().explain(fault));
             if (fault instanceof FileGoneException) {
                 gone.add(piece.split());

@@ -22,6 +22,18 @@ public sealed interface ColumnType {
         return type instanceof StructType || type instanceof ListType || type instanceof MapType;
     }
 
+    /** How many columns of values a Parquet file has for the type. */
+    static int leaves(ColumnType type) {
+        if (type instanceof StructType struct) {
+            return struct.columns().stream()
+                    .mapToInt(column -> leaves(column.type()))
+                    .sum();
+        }
+        return type instanceof ListType list
+                ? leaves(list.element())
+                : type instanceof MapType map ? leaves(map.entry()) : 1;
+    }
+
     /** The type of a column that has held nothing but nulls. It merges with every type. */
     record NullType() implements ColumnType {
         @Override

@@ -5,6 +5,7 @@ import io.parquetfileset.parquet.FileLayout;
 import io.parquetfileset.parquet.WriteOptions;
 import io.parquetfileset.rows.Batch;
 import io.parquetfileset.rows.ByteSink;
+import io.parquetfileset.rows.KeptBatches;
 import io.parquetfileset.tasks.InOrder;
 import io.parquetfileset.tasks.MemoryBudget;
 import io.parquetfileset.tasks.Resources;
@@ -38,21 +39,20 @@ public final class RowBuffer implements Closeable {
     /** Rows of one partition for one row group; {@code last} if it has no more. */
     public record PartitionSlice(int partition, List<Block> blocks, boolean first, boolean last) {}
 
-    /** {@code weight} is about the heap that the rows take as vectors. */
-    public record EncodingTask(List<PartitionSlice> slices, long weight) {}
-
     public interface TaskConsumer {
-        void accept(EncodingTask task, boolean last) throws IOException;
+        void accept(List<PartitionSlice> task, boolean last) throws IOException;
     }
 
     private final SortKeys keys;
     private final Resources resources;
     private final List<SortedSegment> segments = new ArrayList<>();
     private final InOrder<SortedSegment> sorting;
-    private final List<MemoryBudget.Lease> leases = new ArrayList<>();
+    private final MemoryBudget.Lease kept;
+    private long keptBytes;
     private final Queue<ByteSink> spare = new ConcurrentLinkedQueue<>();
     private boolean closed;
     private List<SegmentSorter.Assigned> waiting = new ArrayList<>();
+    private KeptBatches waitingBatches = new KeptBatches();
     private long waitingWeight;
     private long waitingRows;
     private int partitionCount;
@@ -63,7 +63,8 @@ public final class RowBuffer implements Closeable {
     public RowBuffer(FileLayout layout, WriteOptions options, Resources resources) {
         keys = new SortKeys(layout.schema(), options.sortBy());
         this.resources = resources;
-        sorting = new InOrder<>(resources.threads(), segments::add);
+        sorting = new InOrder<>(resources.threads(), resources.memory().encoding(), segments::add);
+        kept = resources.memory().buffering().holder().lease();
     }
 
     public boolean isEmpty() {
@@ -71,17 +72,16 @@ public final class RowBuffer implements Closeable {
     }
 
     public void add(Batch batch, int[] partitions) throws IOException {
-        long weight = batch.weight() + 16L * batch.size() + 64L * batch.columns().length;
-        waiting.add(new SegmentSorter.Assigned(batch, partitions));
-        waitingWeight += weight;
+        waiting.add(new SegmentSorter.Assigned(waitingBatches.add(batch), partitions));
         empty = false;
         waitingRows += batch.size();
+        waitingWeight = waitingBatches.weight() + 16 * waitingRows;
         for (int partition : partitions) {
             partitionCount = Math.max(partitionCount, partition + 1);
         }
-        if (enoughForASegment()) {
-            MemoryBudget.Lease lease = resources.memory().encoding().reserve(3 * waitingWeight);
-            sorting.submit(sortWaiting(), lease::close);
+        if (enoughForASegment() || (waitingWeight >= MIN_SEGMENT_WEIGHT && !sorting.affords(3 * waitingWeight))) {
+            sorting.require(3 * waitingWeight);
+            sorting.submit(sortWaiting());
         }
     }
 
@@ -98,13 +98,16 @@ public final class RowBuffer implements Closeable {
         long weight = waitingWeight;
         waiting = new ArrayList<>();
         waitingWeight = 0;
+        waitingBatches = new KeptBatches();
         waitingRows = 0;
         return () -> {
             ByteSink scratch = spare.poll() instanceof ByteSink used
                     ? used
                     : new ByteSink((int) Math.min(weight, MAX_SEGMENT_WEIGHT));
             ByteSink entries = new SegmentSorter(input, keys).entries(scratch);
-            spare.add(scratch);
+            if (scratch.array().length <= MAX_SEGMENT_WEIGHT + ByteSink.SLACK) {
+                spare.add(scratch);
+            }
             return new SortedSegment(entries, number, keepOrSpill(entries.size()));
         };
     }
@@ -115,8 +118,8 @@ public final class RowBuffer implements Closeable {
         if (closed) {
             throw new ClosedChannelException();
         }
-        if (resources.memory().buffering().tryReserve(bytes) instanceof MemoryBudget.Lease lease) {
-            leases.add(lease);
+        if (kept.tryGrow(keptBytes + bytes)) {
+            keptBytes += bytes;
             return null;
         }
         if (spill == null) {
@@ -125,9 +128,10 @@ public final class RowBuffer implements Closeable {
         return spill;
     }
 
-    /** Merges the segments and hands on every row, partition by partition. */
-    public void drain(TaskConsumer consumer) throws IOException {
-        sorting.finishWith(sortWaiting(), () -> {});
+    /** Merges the segments and hands on every row, partition by partition, in tasks that {@code encoding} has the memory for. */
+    public void drain(InOrder<?> encoding, TaskConsumer consumer) throws IOException {
+        sorting.require(3 * waitingWeight);
+        sorting.finishWith(sortWaiting());
         int readAhead = Math.clamp(MERGE_BYTES / segments.size(), 4 << 10, 256 << 10);
         spare.clear();
         PriorityQueue<SortedSegment> merge = new PriorityQueue<>();
@@ -148,18 +152,25 @@ public final class RowBuffer implements Closeable {
                 boolean last;
                 do {
                     SortedSegment segment = merge.remove();
+                    encoding.require(
+                            EncodedGroup.footprint(weight + segment.weight(), segment.weight() / segment.rows()));
                     blocks.add(segment.take(readAhead));
                     weight += blocks.getLast().weight();
                     if (segment.advance(readAhead)) {
                         merge.add(segment);
                     }
                     last = merge.isEmpty() || merge.element().partition() != partition;
-                } while (!last && weight + merge.element().weight() <= limit);
+                } while (!last && hasRoom(encoding, weight + merge.element().weight(), limit));
                 slices.add(new PartitionSlice(partition, blocks, first, last));
                 first = last;
             }
-            consumer.accept(new EncodingTask(slices, weight), merge.isEmpty());
+            consumer.accept(slices, merge.isEmpty());
         }
+    }
+
+    private static boolean hasRoom(InOrder<?> encoding, long weight, long limit) throws IOException {
+        return weight <= limit
+                && (weight <= EncodedGroup.MIN_WEIGHT || encoding.affords(EncodedGroup.footprint(weight, 0)));
     }
 
     @Override
@@ -167,7 +178,7 @@ public final class RowBuffer implements Closeable {
         sorting.close();
         synchronized (this) {
             closed = true;
-            leases.forEach(MemoryBudget.Lease::close);
+            kept.close();
             if (spill != null) {
                 spill.close();
             }

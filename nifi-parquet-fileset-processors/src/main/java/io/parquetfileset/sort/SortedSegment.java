@@ -44,7 +44,7 @@ final class SortedSegment implements Comparable<SortedSegment> {
         fileEnd = filePosition + entries.size() - end;
     }
 
-    /** For the entry at {@code header}, whose block segments from {@code block} to the end of {@code entries}. */
+    /** For the entry at {@code header}, whose block runs from {@code block} to the end of {@code entries}. */
     static void writeHeader(ByteSink entries, int header, int partition, int rows, long weight, int block) {
         byte[] array = entries.array();
         ByteSink.setInt(array, header + PARTITION, partition);
@@ -72,6 +72,10 @@ final class SortedSegment implements Comparable<SortedSegment> {
         return partition;
     }
 
+    int rows() {
+        return ByteSink.getInt(array, at + ROWS);
+    }
+
     int weight() {
         return ByteSink.getInt(array, at + WEIGHT);
     }
@@ -80,7 +84,7 @@ final class SortedSegment implements Comparable<SortedSegment> {
     Block take(int readAhead) throws IOException {
         int length = HEADER + keyLength + ByteSink.getInt(array, at + BLOCK_LENGTH);
         require(length, readAhead);
-        Block block = new Block(array, at + HEADER + keyLength, ByteSink.getInt(array, at + ROWS), weight());
+        Block block = new Block(array, at + HEADER + keyLength, rows(), weight());
         at += length;
         return block;
     }

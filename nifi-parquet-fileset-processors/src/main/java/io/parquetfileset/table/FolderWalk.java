@@ -21,9 +21,11 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -31,6 +33,9 @@ import org.jspecify.annotations.Nullable;
 /** Walks a file set a level at a time, in parallel, and lists no folder that the pattern or the pruner rules out. */
 final class FolderWalk {
     private static final int MAX_DEPTH = 100;
+
+    /** A million at a 1 GB heap. A run keeps a few hundred bytes for each. */
+    private static final long MAX_ENTRIES = Math.ceilDiv(Runtime.getRuntime().maxMemory(), 128L << 20) * 125_000;
 
     /**
      * @param complete whether it, or a folder above it, has the Completion Marker
@@ -59,6 +64,7 @@ final class FolderWalk {
     private final boolean oneIsEnough;
     private final long newest;
     private final Links links = new Links();
+    private final AtomicLong found = new AtomicLong();
     private final HistoryView history;
     private final Set<String> withHistory = ConcurrentHashMap.newKeySet();
     private final List<DataFile> files = Collections.synchronizedList(new ArrayList<>());
@@ -282,9 +288,16 @@ final class FolderWalk {
         Set<String> signs = new HashSet<>();
         List<Entry> entries;
         try {
-            entries = folder.list(name -> wanted(folder, name, inner, signs));
+            entries = folder.list(name -> wanted(folder, name, inner, signs) && counted());
         } catch (NoSuchFileException deletedMeanwhile) {
             return;
+        }
+        if (found.get() > MAX_ENTRIES) {
+            throw new FileSetException(String.format(
+                    Locale.ROOT,
+                    "[%s] has more than the limit of %,d files and folders at this heap size. Narrow the selection with File Filter or Row Filter, or give NiFi more heap.",
+                    selection.directory().describe(""),
+                    MAX_ENTRIES));
         }
         TableFormats.requirePlain(storage, folder.path(), signs);
         // A history that is only found now may have changed this folder while it was listed.
@@ -327,6 +340,10 @@ final class FolderWalk {
                 unmatched = entry.path();
             }
         }
+    }
+
+    private boolean counted() {
+        return found.incrementAndGet() <= MAX_ENTRIES;
     }
 
     /** Decides by the name alone, which spares a local disk a call for each pruned folder. */

@@ -5,14 +5,13 @@ import io.parquetfileset.parquet.FooterReader;
 import io.parquetfileset.parquet.ParquetInput;
 import io.parquetfileset.parquet.ReadOptions;
 import io.parquetfileset.schema.ColumnType.StructType;
+import io.parquetfileset.schema.Interned;
 import io.parquetfileset.tasks.Resources;
 import io.parquetfileset.tasks.Workers;
 import java.io.IOException;
 import java.lang.ref.SoftReference;
 import java.util.BitSet;
 import java.util.List;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.IntStream;
@@ -22,7 +21,7 @@ import java.util.stream.Stream;
 public final class Inspector {
     private final FooterReader footers;
     private final Resources resources;
-    private final Map<StructType, StructType> schemas = new ConcurrentHashMap<>();
+    private final Interned schemas = new Interned();
     private final AtomicLong room = new AtomicLong(Runtime.getRuntime().maxMemory() / 10);
     private volatile StructType lastSchema = StructType.EMPTY;
 
@@ -66,9 +65,7 @@ public final class Inspector {
         if (file.entry().size() > 0) {
             try (ParquetInput input = open(file, bytes)) {
                 Footer footer = footers.read(input);
-                StructType schema = footer.schema().equals(lastSchema)
-                        ? lastSchema
-                        : schemas.computeIfAbsent(footer.schema(), same -> same);
+                StructType schema = footer.schema().equals(lastSchema) ? lastSchema : schemas.of(footer.schema());
                 lastSchema = schema;
                 return new Inspected(
                         file,

@@ -56,6 +56,10 @@ public final class SpillFile implements Closeable {
                 : FileChannel.open(file, options);
     }
 
+    public long size() {
+        return end.get();
+    }
+
     /** Returns where the bytes start. */
     public long append(byte[] bytes, int length) throws IOException {
         long start = end.getAndAdd(length);

@@ -23,6 +23,8 @@ import java.util.stream.IntStream;
  * lines are put together by copying. Thread-safe.
  */
 final class LineFormatter {
+    private static final int LARGEST_SPARE = 8 << 20;
+
     private final StructType schema;
     private final Cell[] cells;
     private final long lineEnd;
@@ -97,6 +99,8 @@ final class LineFormatter {
     }
 
     void recycle(ByteSink lines) {
-        spare.add(lines);
+        if (lines.array().length <= LARGEST_SPARE) {
+            spare.add(lines);
+        }
     }
 }

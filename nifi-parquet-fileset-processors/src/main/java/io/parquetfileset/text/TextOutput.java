@@ -15,6 +15,8 @@ import java.util.Map;
 
 /** JSON Lines or CSV. */
 public final class TextOutput implements RowOutput {
+    private static final int CELL_BYTES = 40;
+
     private final boolean csv;
     private final ZoneId zone;
 
@@ -47,7 +49,7 @@ public final class TextOutput implements RowOutput {
                         "null",
                         type -> JsonPrinters.of(type, zone),
                         schema.size() == 0 ? "{}\n" : "}\n");
-        try (Rows.Cursor<ByteSink> batches = rows.map(formatter::format)) {
+        try (Rows.Cursor<ByteSink> batches = rows.map(formatter::format, CELL_BYTES)) {
             if (csv) {
                 out.write(header(schema));
             }

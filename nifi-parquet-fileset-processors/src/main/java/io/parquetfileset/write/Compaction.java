@@ -43,6 +43,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -96,6 +97,7 @@ public final class Compaction {
     private final Settings settings;
     private final Resources resources;
     private final FooterReader footers;
+    private final Map<Map<String, String>, Map<String, String>> footerEntries = new ConcurrentHashMap<>();
     private final Result result = new Result(new ArrayList<>(), Collections.synchronizedList(new ArrayList<>()));
 
     public Compaction(WritableFolders writable, Settings settings) {
@@ -128,6 +130,7 @@ public final class Compaction {
                 for (int attempt = 0; attempt < ATTEMPTS && !left.isEmpty(); attempt++) {
                     left = compactTogether(writable.of(root.getKey()), left);
                 }
+                footerEntries.clear();
                 left.forEach(folder -> leave(folder, "Its files keep changing. Try again later."));
             }
         }
@@ -244,7 +247,7 @@ public final class Compaction {
             if (!footer.storedSchema().fullyUnderstood()) {
                 throw new FileSetException("It has a column whose type or name could not be written back.");
             }
-            return new MergeGroup.Member(file, footer);
+            return new MergeGroup.Member(file, footer, footerEntries);
         } catch (NoSuchFileException replacedMeanwhile) {
             return null;
         } catch (IOException | FileSetException e) {

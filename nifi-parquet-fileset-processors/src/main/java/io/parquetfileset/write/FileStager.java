@@ -7,13 +7,13 @@ import io.parquetfileset.parquet.FileLayout;
 import io.parquetfileset.parquet.Footer;
 import io.parquetfileset.parquet.ParquetOutput;
 import io.parquetfileset.pattern.FileNames;
+import io.parquetfileset.rows.Batch;
 import io.parquetfileset.schema.FileSetException;
 import io.parquetfileset.sort.BlockReader;
 import io.parquetfileset.sort.RowBuffer;
 import io.parquetfileset.storage.Entry;
 import io.parquetfileset.table.Transaction;
 import io.parquetfileset.tasks.InOrder;
-import io.parquetfileset.tasks.MemoryBudget;
 import io.parquetfileset.tasks.Resources;
 import io.parquetfileset.tasks.Workers;
 import java.io.Closeable;
@@ -61,14 +61,14 @@ final class FileStager {
 
     /** Fails unless the files then hold {@code expectedRows}. */
     void stage(RowBuffer buffer, long expectedRows, int parallelism) throws IOException {
-        try (InOrder<List<Encoded>> encoding = new InOrder<>(resources.threads() + 1, this::append)) {
-            buffer.drain((work, last) -> {
-                MemoryBudget.Lease lease = resources.memory().encoding().reserve(2 * work.weight());
+        try (InOrder<List<Encoded>> encoding =
+                new InOrder<>(resources.threads() + 1, resources.memory().encoding(), this::append)) {
+            buffer.drain(encoding, (work, last) -> {
                 Callable<List<Encoded>> task = () -> encode(work, parallelism);
                 if (last) {
-                    encoding.finishWith(task, lease::close);
+                    encoding.finishWith(task);
                 } else {
-                    encoding.submit(task, lease::close);
+                    encoding.submit(task);
                 }
             });
         } finally {
@@ -83,10 +83,10 @@ final class FileStager {
     }
 
     /** Writes the partitions that are whole in the work, and returns the pieces of the others. */
-    private List<Encoded> encode(RowBuffer.EncodingTask work, int parallelism) throws IOException {
+    private List<Encoded> encode(List<RowBuffer.PartitionSlice> work, int parallelism) throws IOException {
         List<Encoded> pieces = new ArrayList<>();
         List<RowBuffer.PartitionSlice> whole = new ArrayList<>();
-        for (RowBuffer.PartitionSlice slice : work.slices()) {
+        for (RowBuffer.PartitionSlice slice : work) {
             if (slice.first() && slice.last()) {
                 whole.add(slice);
             } else {
@@ -104,7 +104,9 @@ final class FileStager {
 
     private List<EncodedGroup> encode(RowBuffer.PartitionSlice slice) throws IOException {
         resources.stop().check();
-        return EncodedGroup.encode(layout, List.of(BlockReader.read(layout.schema(), slice.blocks())));
+        Batch batch = BlockReader.read(layout.schema(), slice.blocks());
+        slice.blocks().clear();
+        return EncodedGroup.encode(layout, List.of(batch));
     }
 
     private void append(List<Encoded> pieces) throws IOException {

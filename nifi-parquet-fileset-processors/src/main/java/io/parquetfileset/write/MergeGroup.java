@@ -42,8 +42,14 @@ final class MergeGroup {
             Footer.WriterEntries writerEntries,
             Map<String, String> entries,
             long rows) {
-        Member(DataFile file, Footer footer) {
-            this(file, footer.storedSchema(), footer.writerEntries(), footer.otherEntries(), footer.rows());
+        /** {@code known} has one copy of the entries of files that have the same, since they may hold a whole schema. */
+        Member(DataFile file, Footer footer, Map<Map<String, String>, Map<String, String>> known) {
+            this(
+                    file,
+                    footer.storedSchema(),
+                    footer.writerEntries(),
+                    known.computeIfAbsent(footer.otherEntries(), same -> same),
+                    footer.rows());
         }
 
         /** False where an entry is not text, or makes something of this very file's dictionaries or row numbers. */

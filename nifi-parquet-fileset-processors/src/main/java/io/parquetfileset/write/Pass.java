@@ -1,6 +1,8 @@
 package io.parquetfileset.write;
 
 import io.parquetfileset.parquet.FileLayout;
+import io.parquetfileset.parquet.GroupMemory;
+import io.parquetfileset.parquet.Limits;
 import io.parquetfileset.pattern.PathRenderer;
 import io.parquetfileset.rows.UnfitException;
 import io.parquetfileset.schema.ColumnType.NullType;
@@ -117,8 +119,10 @@ final class Pass implements Closeable {
 
     private void readChunks(Input input, StructType before, boolean keep) throws IOException {
         try (Input.Reader reader = input.open();
-                InOrder<RowFitter.Fitted> fitting =
-                        new InOrder<>(settings.resources().threads() + 1, fitted -> add(input, fitted, keep))) {
+                InOrder<RowFitter.Fitted> fitting = new InOrder<>(
+                        settings.resources().threads() + 1,
+                        settings.resources().memory().encoding(),
+                        fitted -> add(input, fitted, keep))) {
             StructType incoming = null;
             RowFitter fitter = null;
             long seen = 0;
@@ -141,9 +145,9 @@ final class Pass implements Closeable {
                 if (chunk instanceof Input.Vectors
                         || seen == 0
                         || settings.resources().threads() == 1) {
-                    fitting.finishWith(() -> current.fit(rows, first), () -> {});
+                    fitting.finishWith(() -> current.fit(rows, first));
                 } else {
-                    fitting.submit(() -> current.fit(rows, first), () -> {});
+                    fitting.submit(() -> current.fit(rows, first));
                 }
                 seen += chunk.size();
             }
@@ -159,6 +163,7 @@ final class Pass implements Closeable {
                 new SchemaEvolution(settings.newColumns(), declaresNulls).extend(fixed, base, incoming, ""),
                 incoming,
                 settings.template());
+        SchemaEvolution.requireWithinLimit(base, grown);
         Names known = new Names(grown);
         settings.options()
                 .requireColumns(new Names(Stream.concat(
@@ -177,6 +182,8 @@ final class Pass implements Closeable {
         for (Map.Entry<Integer, UnfitException> unfit : fitted.unfit().entrySet()) {
             fitted.reject(input, unfit.getKey(), unfit.getValue());
         }
+        // A chunk ends with the row that fills it, so nearly all of a heavy one is that row.
+        Limits.requireRow(fitted.batch().weight() - GroupMemory.HEAVY_BATCH);
         int[] rows = fitted.rows();
         int[] partitions = buffered.partitions.assign(
                 fitted.batch(), (row, reason) -> fitted.reject(input, rows == null ? row : rows[row], reason));

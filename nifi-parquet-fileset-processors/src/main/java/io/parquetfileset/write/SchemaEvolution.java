@@ -2,6 +2,7 @@ package io.parquetfileset.write;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.parquetfileset.parquet.Limits;
 import io.parquetfileset.pattern.PathTemplate;
 import io.parquetfileset.schema.Column;
 import io.parquetfileset.schema.ColumnType;
@@ -14,10 +15,14 @@ import io.parquetfileset.schema.Names;
 import io.parquetfileset.schema.Widening;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /** How a target's schema grows with its input. A type that the target already has never changes. */
 final class SchemaEvolution {
+    /** Every file has every column, so a target that gains one for each row grows with the square of its rows. */
+    private static final int MAX_GROWN_COLUMNS = 4096;
+
     private final WriteSettings.NewColumns policy;
     private final boolean keepsUntyped;
 
@@ -38,6 +43,18 @@ final class SchemaEvolution {
                             .formatted(
                                     incoming.names().stream().limit(10).toList(),
                                     target.names().stream().limit(10).toList()));
+        }
+    }
+
+    static void requireWithinLimit(StructType before, StructType grown) {
+        int columns = ColumnType.leaves(grown);
+        Limits.requireColumns(columns);
+        if (before.size() > 0 && columns > Math.max(MAX_GROWN_COLUMNS, ColumnType.leaves(before))) {
+            throw new FileSetException(String.format(
+                    Locale.ROOT,
+                    "New columns would give the target %,d, past the limit of %,d that it may grow to. If the names are data, store them in a MAP; or set New Columns to Ignore.",
+                    columns,
+                    MAX_GROWN_COLUMNS));
         }
     }
 

@@ -22,7 +22,7 @@ final class Collector implements RunOutput {
     @Override
     public Draft rows(UnitScan scan) throws IOException {
         List<Long> read = new ArrayList<>();
-        try (Rows.Cursor<Batch> batches = scan.map(batch -> batch)) {
+        try (Rows.Cursor<Batch> batches = scan.batches()) {
             while (batches.next() instanceof Batch batch) {
                 IntStream.range(0, batch.size())
                         .forEach(row -> read.add((Long) Boxing.get(ColumnType.INT64, batch.column(0), row)));

@@ -3,10 +3,10 @@ package io.parquetfileset.processors;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.parquetfileset.tasks.MemoryBudget;
 import io.parquetfileset.tasks.MemoryBudgets;
 import io.parquetfileset.testing.Duck;
 import io.parquetfileset.testing.Flow;
+import io.parquetfileset.testing.Scarcity;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -35,7 +35,7 @@ class LargeInputTest {
     void nestedRowsAndNullsSurviveManyRuns(boolean spill, boolean sorted) throws IOException {
         Path source = Duck.write(folder.resolve("source.parquet"), MIXED);
         Flow writer = Flow.parquetWriter(folder.resolve("out"), "Partition By", "k");
-        try (MemoryBudget.Lease unused = MemoryBudgets.SHARED.buffering().reserve(spill ? Long.MAX_VALUE : 0)) {
+        try (Scarcity unused = spill ? Scarcity.of(MemoryBudgets.SHARED.buffering()) : Scarcity.of()) {
             (sorted ? writer.set("Sort By", "i DESC") : writer).run(source).succeeded();
         }
         String written = "read_parquet('" + folder + "/out/k=*/*', file_row_number = true)";
@@ -75,10 +75,12 @@ class LargeInputTest {
         reader.runner.run(1, false);
         List<String> lines = new ArrayList<>(reader.lines());
         assertThat(lines).hasSize(2048);
-        // This waits until all of the budget is free.
-        Assertions.assertTimeoutPreemptively(
-                Duration.ofSeconds(30),
-                () -> MemoryBudgets.SHARED.decoding().reserve(Long.MAX_VALUE).close());
+
+        Assertions.assertTimeoutPreemptively(Duration.ofSeconds(30), () -> {
+            while (MemoryBudgets.SHARED.decoding().used() > 0) {
+                Thread.sleep(20);
+            }
+        });
         reader.runner.setRelationshipAvailable("original");
         lines.addAll(reader.run().lines());
         assertThat(lines)

@@ -32,7 +32,7 @@ class PublicFilesTest {
             "uniform_encryption.parquet.encrypted",
             "encrypted",
             "large_string_map.brotli.parquet",
-            "past the limit of 256 MB");
+            "past the limit of 320 MB");
     /** DuckDB cannot read these, or reads them otherwise than the format says; they have their own tests. */
     private static final Set<String> WITHOUT_DUCKDB = Set.of(
             "int96_from_spark.parquet",

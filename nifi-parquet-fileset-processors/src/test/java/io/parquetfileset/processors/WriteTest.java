@@ -6,11 +6,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.parquetfileset.tasks.MemoryBudget;
 import io.parquetfileset.tasks.MemoryBudgets;
 import io.parquetfileset.testing.Duck;
 import io.parquetfileset.testing.Flow;
 import io.parquetfileset.testing.LibraryFiles;
+import io.parquetfileset.testing.Scarcity;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -218,7 +218,7 @@ class WriteTest {
                 scratch.resolve("a.parquet"),
                 "SELECT id % 3 AS k, md5(id::VARCHAR) AS text, repeat('x', 100) AS padding FROM range(400000) r(id)");
         Path spill = scratch.resolve("spill");
-        try (MemoryBudget.Lease unused = MemoryBudgets.SHARED.buffering().reserve(Long.MAX_VALUE)) {
+        try (Scarcity unused = Scarcity.of(MemoryBudgets.SHARED.buffering())) {
             Flow.parquetWriter(folder, "Partition By", "k", "Sort By", "text", "Spill Directory", spill.toString())
                     .run(source)
                     .succeeded();
@@ -283,7 +283,7 @@ class WriteTest {
     void aSpillThatFailsFailsEveryFlowFileOfTheCommit() throws IOException {
         String[] flowFiles = Collections.nCopies(80, json("{'text':'" + "x".repeat(1 << 20) + "'}"))
                 .toArray(String[]::new);
-        try (MemoryBudget.Lease unused = MemoryBudgets.SHARED.buffering().reserve(Long.MAX_VALUE)) {
+        try (Scarcity unused = Scarcity.of(MemoryBudgets.SHARED.buffering())) {
             assertThat(Flow.writer(
                                     folder,
                                     "Spill Directory",

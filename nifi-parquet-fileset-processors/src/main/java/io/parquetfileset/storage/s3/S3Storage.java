@@ -203,15 +203,17 @@ public record S3Storage(Location location, Access access) implements Storage {
         String token = null;
         do {
             String from = token;
+            int before = entries.size();
             ListObjectsV2Response page =
                     page(folder, request -> request.delimiter("/").continuationToken(from));
             page.commonPrefixes()
                     .forEach(inner -> entries.add(new Entry(
                             inner.prefix().substring(skipped, inner.prefix().length() - 1), true, 0, 0)));
             entries.addAll(files(page));
+            entries.subList(before, entries.size())
+                    .removeIf(entry -> entry.name().isEmpty() || !wanted.test(entry.name()));
             token = page.nextContinuationToken();
         } while (token != null);
-        entries.removeIf(entry -> entry.name().isEmpty() || !wanted.test(entry.name()));
         return entries;
     }
 
