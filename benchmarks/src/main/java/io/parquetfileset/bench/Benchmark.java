@@ -28,6 +28,7 @@ public final class Benchmark implements Callable<Integer> {
         HISTORY,
         GROWTH,
         EXTREMES,
+        HEAP,
         PROCESSORS,
         S3,
         EXCHANGE
@@ -125,6 +126,7 @@ public final class Benchmark implements Callable<Integer> {
                     case HISTORY -> new LongHistory(this).run();
                     case GROWTH -> Growth.run(this, tables);
                     case EXTREMES -> new Extremes(this).run();
+                    case HEAP -> new HeapSuite(this).run();
                     case PROCESSORS -> SmallFiles.onDisk(this);
                     case S3 -> SmallFiles.onS3(this);
                     case EXCHANGE -> SparkExchange.run(this);

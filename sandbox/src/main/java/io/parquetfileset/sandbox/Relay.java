@@ -20,7 +20,7 @@ import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Stands between a client and a loopback server, to count HTTP requests, slow them, refuse them, or cut connections. */
+/** Stands between a client and a loopback server, to count HTTP requests, slow, stall or refuse them, or cut connections. */
 public final class Relay implements AutoCloseable {
     private static final Pattern REQUEST = Pattern.compile("(GET|PUT|POST|HEAD|DELETE) (/\\S*) HTTP/1\\.1\r\n");
     private static final byte[] SLOW_DOWN =
@@ -31,6 +31,8 @@ public final class Relay implements AutoCloseable {
     private final Set<Socket> sockets = ConcurrentHashMap.newKeySet();
     private volatile Duration delay = Duration.ZERO;
     private volatile Predicate<String> refused = request -> false;
+
+    private volatile Predicate<String> stalled = request -> false;
 
     public Relay(int target) throws IOException {
         inBackground(() -> {
@@ -73,6 +75,9 @@ public final class Relay implements AutoCloseable {
                 String request = start.group(1) + " " + start.group(2);
                 requests.add(request);
                 Thread.sleep(delay);
+                if (stalled.test(request)) {
+                    return client.getInputStream().transferTo(OutputStream.nullOutputStream());
+                }
                 if (refused.test(request)) {
                     client.getOutputStream().write(SLOW_DOWN);
                     return client.getInputStream().transferTo(OutputStream.nullOutputStream());
@@ -94,6 +99,11 @@ public final class Relay implements AutoCloseable {
     /** Answers 503 to the requests that match, given as method and path. */
     public void refuse(Predicate<String> which) {
         refused = which;
+    }
+
+    /** Never answers the requests that match. */
+    public void stall(Predicate<String> which) {
+        stalled = which;
     }
 
     /** The requests since the last call. */
