@@ -53,6 +53,9 @@ public final class GroupMemory implements Closeable {
     }
 
     void startBatch(int rows) {
+        if (batchBytes > HEAVY_BATCH) {
+            lease.shrink(held);
+        }
         batchBytes = 0;
         oneRow = rows == 1;
     }

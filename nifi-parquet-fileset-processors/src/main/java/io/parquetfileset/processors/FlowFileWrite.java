@@ -95,6 +95,11 @@ final class FlowFileWrite {
                         storage, mode, target.schema(folder.probe(), write.zone(), write.resources()), write)
                 .write(inputs);
 
+        // Until the session is committed, these are in the folder and in the queue.
+        inputs.stream()
+                .filter(input -> result.outcomes().get(input) instanceof Outcome.Held
+                        || result.outcomes().get(input) instanceof Outcome.Written)
+                .forEach(input -> folders.held().add(input.flowFile().getAttribute("uuid")));
         StopDeadline.check();
         List<FlowFileInput> written = inputs.stream()
                 .filter(input -> result.outcomes().get(input) instanceof Outcome.Written)

@@ -13,6 +13,8 @@ import io.parquetfileset.run.UnitDocument;
 import io.parquetfileset.scan.FileSplit;
 import io.parquetfileset.schema.FileSetException;
 import io.parquetfileset.services.Descriptors;
+import io.parquetfileset.tasks.StopDeadline;
+import io.parquetfileset.tasks.Workers;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
@@ -211,7 +213,9 @@ final class RunDriver {
             while (!run.finished() && awaitRoom()) {
                 List<FileSplit> splits = step.take(run, trigger, null);
                 Progress progress = run.finished() ? null : run.progress();
-                session.commitAsync(() -> record(schedule, splits, progress), fault -> runs.forgetSchedule());
+                session.commitAsync(
+                        () -> remember(same -> same.delivered(splits, progress), schedule),
+                        fault -> runs.forgetSchedule());
             }
             // A full queue would hold back the next trigger, and so hide that there is no schedule.
             if (rereads && run.finished() && awaitRoom()) {
@@ -220,15 +224,15 @@ final class RunDriver {
             }
         } finally {
             if (trigger.inCharge().getAsBoolean()) {
-                schedule.save();
+                StopDeadline.lastly(trigger.stop(), () -> remember(Schedule::save, schedule));
             }
         }
     }
 
-    private void record(Schedule schedule, List<FileSplit> splits, @Nullable Progress progress) {
+    private void remember(Workers.Action<Schedule> saving, Schedule schedule) {
         try {
-            schedule.delivered(splits, progress);
-        } catch (IOException e) {
+            saving.run(schedule);
+        } catch (IOException | CancellationException e) {
             trigger.log()
                     .error(
                             "Cannot save what has been read, so a restart would read it again: {}",

@@ -243,7 +243,11 @@ final class Pipeline implements AutoCloseable {
             long raw = batch.weight();
             long weight =
                     raw * (raw > GroupMemory.HEAVY_BATCH ? COPIES_OF_LARGE_VALUES : 1) + cellBytes * batch.cells();
-            queueing.require(awaitRoom(weight));
+            long total = awaitRoom(weight);
+            if (queueing.isStretched()) {
+                queueing.shrink(total);
+            }
+            queueing.require(total);
             FutureTask<Object> prepared =
                     new FutureTask<>(() -> requireNonNull(prepare).apply(batch));
             if (prepare != null) {

@@ -7,16 +7,19 @@ import io.parquetfileset.schema.FileSetException;
 import io.parquetfileset.storage.Entry;
 import io.parquetfileset.storage.Storage;
 import java.io.IOException;
+import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.NoSuchFileException;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -59,6 +62,9 @@ public final class Ledger {
     private final InstantSource clock;
     private final Receipts receipts;
     private final Map<String, Pending> pending = new HashMap<>();
+    /** The drafts of manifests whose move reported a fault, and so may still take effect, by their pending path. */
+    private final Map<String, String> inDoubt = new ConcurrentHashMap<>();
+
     private boolean started;
     private volatile boolean foldersForced;
 
@@ -77,6 +83,7 @@ public final class Ledger {
     public synchronized Map<String, Earlier> recover(Map<String, Boolean> keys, int threads) throws IOException {
         Map<String, Earlier> found = new HashMap<>();
         List<Manifest> holding = new ArrayList<>();
+        settleDoubts(keys.keySet());
         for (Entry file : listPending()) {
             Pending known = requireNonNull(pending.get(file.path()));
             List<String> retried = keys.keySet().stream()
@@ -110,6 +117,29 @@ public final class Ledger {
             }
         }
         return found;
+    }
+
+    /** Repeats the move that would commit any of these inputs, so that it cannot land after they were written again. */
+    private void settleDoubts(Set<String> keys) throws IOException {
+        for (Map.Entry<String, String> doubt : inDoubt.entrySet()) {
+            Pending own = pending.get(doubt.getKey());
+            if (own != null && Collections.disjoint(own.manifest.inputs().keySet(), keys)) {
+                continue;
+            }
+            try {
+                if (own != null && !storage.has(doubt.getKey(), false)) {
+                    storage.move(doubt.getValue(), doubt.getKey());
+                }
+            } catch (NoSuchFileException | FileAlreadyExistsException landedOrSwept) {
+                // The listing shows which.
+            }
+            inDoubt.remove(doubt.getKey());
+        }
+    }
+
+    /** Whether only this ledger knows of a commit that may yet take effect. */
+    boolean hasDoubts() {
+        return !inDoubt.isEmpty();
     }
 
     private @Nullable Earlier judge(Manifest manifest, String key, Whereabouts files, boolean sentAgain) {
@@ -187,7 +217,12 @@ public final class Ledger {
             pending.put(path, own);
         }
         try {
-            storage.move(draft, path);
+            try {
+                storage.move(draft, path);
+            } catch (IOException | RuntimeException e) {
+                inDoubt.put(path, draft);
+                throw e;
+            }
             storage.force(foldersForced ? List.of(Bookkeeping.PENDING) : Bookkeeping.foldersAbove(Stream.of(path)));
             foldersForced = true;
             Map<NewFile, String> names = manifest.apply(storage, threads);

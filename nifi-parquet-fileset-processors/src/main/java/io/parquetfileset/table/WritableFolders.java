@@ -27,7 +27,8 @@ public final class WritableFolders {
         return held;
     }
 
+    /** Keeps those that know of a commit which may yet take effect. */
     public void clear() {
-        folders.invalidateAll();
+        folders.asMap().values().removeIf(folder -> !folder.ledger().hasDoubts());
     }
 }

@@ -1,9 +1,12 @@
 package io.parquetfileset.tasks;
 
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.time.Duration;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import org.jspecify.annotations.Nullable;
 
@@ -18,17 +21,26 @@ public final class StopDeadline {
     private static final Duration GRACE = Duration.ofMillis(2500);
     private static final ThreadLocal<@Nullable StopDeadline> CURRENT = new ThreadLocal<>();
 
+    private static final Duration LAST_STEP = Duration.ofMillis(1500);
+
     private final StopSignal stop;
+    private final Duration grace;
 
     /** By {@link System#nanoTime}; null until the stop is noticed. */
     private volatile @Nullable Long end;
 
-    private StopDeadline(StopSignal stop) {
+    private StopDeadline(StopSignal stop, Duration grace) {
+        this.grace = grace;
         this.stop = stop;
     }
 
     public static void during(StopSignal stop, Runnable work) {
-        runUnder(new StopDeadline(stop), work);
+        runUnder(new StopDeadline(stop, GRACE), work);
+    }
+
+    /** Gives a last step, which must not be left out, a little time of its own, even if the deadline has passed. */
+    public static void lastly(StopSignal stop, Runnable step) {
+        runUnder(new StopDeadline(stop, LAST_STEP), step);
     }
 
     /** The task, under this thread's deadline on whichever thread it runs. */
@@ -55,7 +67,7 @@ public final class StopDeadline {
             return System.nanoTime() - end > 0;
         }
         if (deadline.stop.stopped()) {
-            deadline.end = System.nanoTime() + GRACE.toNanos();
+            deadline.end = System.nanoTime() + deadline.grace.toNanos();
         }
         return false;
     }
@@ -91,10 +103,22 @@ public final class StopDeadline {
         }
         try {
             return Workers.result(reply);
-        } finally {
-            if (!reply.isDone() && reply.cancel(false)) {
+        } catch (CancellationException | InterruptedIOException e) {
+            if (reply.cancel(false)) {
                 task.cancel(true);
+            } else if (reply.state() == Future.State.SUCCESS) {
+                return reply.resultNow();
             }
+            throw e;
         }
+    }
+
+    /** As {@link #remote}, for a call that frees something, and so is made even past the deadline, when nobody waits for it. */
+    public static void release(Callable<?> call) throws IOException {
+        if (hasPassed()) {
+            Workers.execute(() -> runUnder(null, new FutureTask<>(call)));
+            check();
+        }
+        remote(call);
     }
 }

@@ -69,7 +69,7 @@ public final class PartitionedWrite {
                 }
             } catch (LoadRefusedException e) {
                 return without(written, new Outcome.Failed(FileSetException.explain(e)));
-            } catch (IOException | FileSetException e) {
+            } catch (IOException | FileSetException | CancellationException e) {
                 return without(written, held(e));
             }
         }

@@ -8,6 +8,9 @@ import io.parquetfileset.processors.DescribeParquetFileSet;
 import io.parquetfileset.services.AzureBlobCredentials;
 import io.parquetfileset.services.HiveMetastoreCatalog;
 import io.parquetfileset.services.S3StorageCredentials;
+import io.parquetfileset.services.StorageCredentials;
+import io.parquetfileset.storage.Access;
+import io.parquetfileset.storage.Stores;
 import io.parquetfileset.tasks.MemoryBudget;
 import io.parquetfileset.tasks.MemoryBudgets;
 import io.parquetfileset.testing.Duck;
@@ -86,6 +89,14 @@ class StallsIT {
                         Servers.AZURE_KEY);
     }
 
+    private static Access accessOf(Flow flow) {
+        return flow.runner
+                .getProcessContext()
+                .getProperty("Storage Credentials")
+                .asControllerService(StorageCredentials.class)
+                .access();
+    }
+
     private static String folder(String store, String name) {
         return (store.equals("s3") ? "s3://bucket" : azure) + "/" + name;
     }
@@ -149,7 +160,12 @@ class StallsIT {
     }
 
     @ParameterizedTest
-    @CsvSource({"s3, PUT .*\\.staged.*", "s3, PUT [^?]*/part-.*", "azure, PUT .*\\.staged.*"})
+    @CsvSource({
+        "s3, PUT .*\\.staged.*",
+        "s3, PUT [^?]*/part-.*",
+        "s3, PUT .*/pending/.*json.*",
+        "azure, PUT .*\\.staged.*"
+    })
     void anUploadThatStallsLeavesEachRowOnceAfterTheNextStart(String store, String requests)
             throws IOException, InterruptedException {
         String folder = folder(store, "upload" + requests.length());
@@ -165,6 +181,9 @@ class StallsIT {
         assertThat(withKeys(store, Flow.reader(folder, "Columns", "i")).run().lines())
                 .hasSize(100_000)
                 .doesNotHaveDuplicates();
+        // A manifest that was left as a draft could still be committed by a request that arrives late.
+        assertThat(Stores.at(folder, accessOf(writer)).names("_fileset/staging"))
+                .noneMatch(name -> name.endsWith(".manifest"));
     }
 
     @Test

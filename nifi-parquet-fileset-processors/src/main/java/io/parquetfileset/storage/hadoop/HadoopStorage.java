@@ -10,13 +10,14 @@ import io.parquetfileset.storage.RangeReader;
 import io.parquetfileset.storage.Storage;
 import io.parquetfileset.tasks.StopDeadline;
 import io.parquetfileset.tasks.Workers;
+import java.io.Closeable;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.NoSuchFileException;
 import java.time.Duration;
-import java.util.Arrays;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.EnumSet;
 import java.util.HashSet;
@@ -130,6 +131,17 @@ public record HadoopStorage(Location location, Access access, HadoopConnector co
         return StopDeadline.remote(() -> asUser(path, lease.client, call));
     }
 
+    private void release(String path, Clients<FileSystem>.Lease lease, Closeable stream) throws IOException {
+        StopDeadline.release(() -> {
+            try (lease) {
+                return asUser(path, lease.client, unused -> {
+                    stream.close();
+                    return path;
+                });
+            }
+        });
+    }
+
     private <T> T asUser(String path, FileSystem fileSystem, Call<T> call) throws IOException {
         try {
             return KerberosLogin.runAs(connector.user(), () -> call.run(fileSystem));
@@ -168,14 +180,23 @@ public record HadoopStorage(Location location, Access access, HadoopConnector co
 
     @Override
     public List<Entry> list(String folder, Predicate<String> wanted) throws IOException {
-        FileStatus[] children = call(folder, fileSystem -> fileSystem.listStatus(resolve(folder)));
-        // On Azure's blob endpoint a folder can come twice, as its marker and as a prefix.
-        Set<Path> folders = new HashSet<>();
-        return Arrays.stream(children)
-                .filter(status -> !status.isDirectory() || folders.add(status.getPath()))
-                .filter(status -> wanted.test(status.getPath().getName()))
-                .map(status -> entry(Entry.join(folder, status.getPath().getName()), status))
-                .toList();
+        return call(folder, fileSystem -> {
+            List<Entry> entries = new ArrayList<>();
+            // On Azure's blob endpoint a folder can come twice, as its marker and as a prefix.
+            Set<String> folders = new HashSet<>();
+            org.apache.hadoop.fs.RemoteIterator<FileStatus> children = fileSystem.listStatusIterator(resolve(folder));
+            while (children.hasNext()) {
+                FileStatus status = children.next();
+                String name = status.getPath().getName();
+                if (!(status.isDirectory() && folders.contains(name)) && wanted.test(name)) {
+                    entries.add(entry(Entry.join(folder, name), status));
+                    if (status.isDirectory()) {
+                        folders.add(name);
+                    }
+                }
+            }
+            return entries;
+        });
     }
 
     @Override
@@ -234,12 +255,7 @@ public record HadoopStorage(Location location, Access access, HadoopConnector co
 
                 @Override
                 public void close() throws IOException {
-                    try (lease) {
-                        call(path, lease, unused -> {
-                            in.close();
-                            return path;
-                        });
-                    }
+                    release(path, lease, in);
                 }
             };
         } catch (IOException | RuntimeException e) {
@@ -281,12 +297,7 @@ public record HadoopStorage(Location location, Access access, HadoopConnector co
 
                 @Override
                 public void close() throws IOException {
-                    try (lease) {
-                        call(path, lease, unused -> {
-                            out.close();
-                            return path;
-                        });
-                    }
+                    release(path, lease, out);
                 }
             };
         } catch (IOException | RuntimeException e) {

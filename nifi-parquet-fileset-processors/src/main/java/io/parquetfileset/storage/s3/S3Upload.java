@@ -1,6 +1,7 @@
 package io.parquetfileset.storage.s3;
 
 import io.parquetfileset.rows.ByteSink;
+import io.parquetfileset.tasks.StopDeadline;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -152,10 +153,10 @@ final class S3Upload extends OutputStream {
         upload = null;
         try {
             if (open != null) {
-                storage.send(
+                StopDeadline.release(() -> storage.send(
                         path,
                         (s3, bucket, key) -> s3.abortMultipartUpload(
-                                request -> request.bucket(bucket).key(key).uploadId(open)));
+                                request -> request.bucket(bucket).key(key).uploadId(open))));
             }
         } catch (IOException ignored) {
             // The first fault is the one to report; a lifecycle rule removes what stays.
