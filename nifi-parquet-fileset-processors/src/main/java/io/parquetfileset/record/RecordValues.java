@@ -119,7 +119,11 @@ final class RecordValues {
             given.forEach((name, value) -> fields.put(name, plain(value, null)));
         }
         for (RecordField field : schema.getFields()) {
-            fields.put(field.getFieldName(), field(given, field, schema));
+            Object value = field(given, field, schema);
+            // As a map, it must not have the keys of all other records.
+            if (value != null || given.containsKey(field.getFieldName())) {
+                fields.put(field.getFieldName(), value);
+            }
         }
         return fields;
     }

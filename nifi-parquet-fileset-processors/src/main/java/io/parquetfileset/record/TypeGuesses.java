@@ -2,7 +2,6 @@ package io.parquetfileset.record;
 
 import io.parquetfileset.rows.Fitting;
 import io.parquetfileset.rows.Texts;
-import io.parquetfileset.rows.UnfitException;
 import io.parquetfileset.schema.Column;
 import io.parquetfileset.schema.ColumnType;
 import io.parquetfileset.schema.ColumnType.FloatType;
@@ -10,7 +9,6 @@ import io.parquetfileset.schema.ColumnType.IntType;
 import io.parquetfileset.schema.ColumnType.ListType;
 import io.parquetfileset.schema.ColumnType.NullType;
 import io.parquetfileset.schema.ColumnType.StructType;
-import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -33,7 +31,7 @@ final class TypeGuesses {
                 boolean mayLose = value instanceof String text
                         ? text.length() > 15
                         : !(value instanceof Double || value instanceof Integer);
-                yield (value instanceof String text && Texts.isLabel(text)) || (mayLose && !fits(type, value))
+                yield (value instanceof String text && Texts.isLabel(text)) || (mayLose && !Fitting.fits(type, value))
                         ? ColumnType.STRING
                         : type;
             }
@@ -59,14 +57,5 @@ final class TypeGuesses {
             }
             default -> type;
         };
-    }
-
-    private static boolean fits(ColumnType type, Object value) {
-        try {
-            Fitting.single(type, value, ZoneOffset.UTC);
-            return true;
-        } catch (UnfitException e) {
-            return false;
-        }
     }
 }

@@ -12,6 +12,7 @@ import io.parquetfileset.schema.Names;
 import java.time.DateTimeException;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
@@ -59,6 +60,16 @@ public final class Fitting {
                                 ? Texts.instant(local, zone)
                                 : value);
         return vector;
+    }
+
+    /** Of a value that does not depend on a zone. */
+    public static boolean fits(ColumnType type, Object value) {
+        try {
+            single(type, value, ZoneOffset.UTC);
+            return true;
+        } catch (UnfitException e) {
+            return false;
+        }
     }
 
     /** Any value as text, a nested one as JSON. */

@@ -1,5 +1,6 @@
 package io.parquetfileset.rows;
 
+import io.parquetfileset.schema.ColumnType;
 import java.math.BigDecimal;
 import java.time.DateTimeException;
 import java.time.Instant;
@@ -20,6 +21,12 @@ public final class Moments {
             Pattern.compile("(19|20)\\d\\d(0[1-9]|1[0-2])(0[1-9]|[12]\\d|3[01])([01]\\d|2[0-3])([0-5]\\d){1,2}");
 
     private Moments() {}
+
+    public static boolean isTemporal(ColumnType type) {
+        return type instanceof ColumnType.DateType
+                || type instanceof ColumnType.TimestampType
+                || type instanceof ColumnType.TimeType;
+    }
 
     /** A LocalDate, a LocalDateTime or an Instant; else an {@link UnfitException}. */
     public static Temporal of(Object value) {
@@ -54,7 +61,7 @@ public final class Moments {
         if (number < FIRST_MILLIS || number >= END_MILLIS || spellsATime) {
             throw UnfitException.because(
                     number,
-                    "could be seconds, days, microseconds or the digits of a time; a number counts only as yyyyMMdd, or as epoch milliseconds from 1973 on, so give it as ISO-8601 text");
+                    "could be seconds, days, microseconds or the digits of a time; a number counts only as yyyyMMdd, or as epoch milliseconds from 1973 on, so give it as ISO-8601 text, or name its unit in Column Types, as in TIMESTAMP EPOCH_SECONDS");
         }
         return Instant.ofEpochMilli(number);
     }

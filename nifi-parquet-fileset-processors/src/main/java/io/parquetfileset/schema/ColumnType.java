@@ -22,6 +22,10 @@ public sealed interface ColumnType {
         return type instanceof StructType || type instanceof ListType || type instanceof MapType;
     }
 
+    static boolean isNumeric(ColumnType type) {
+        return type instanceof IntType || type instanceof FloatType || type instanceof DecimalType;
+    }
+
     /** How many columns of values a Parquet file has for the type. */
     static int leaves(ColumnType type) {
         if (type instanceof StructType struct) {

@@ -21,6 +21,15 @@ public final class Json {
         }
     }
 
+    /** Maps, lists and scalars, with every digit of a number. A repeated key is a fault. */
+    public static Object values(String json) throws JsonProcessingException {
+        return MAPPER.reader()
+                .with(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS, DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
+                .with(com.fasterxml.jackson.core.StreamReadFeature.STRICT_DUPLICATE_DETECTION)
+                .forType(Object.class)
+                .readValue(json);
+    }
+
     /** Reads a document; {@code what} names it in the message if it is damaged. */
     public static <T> T read(String json, Class<T> type, String what) {
         try {
