@@ -1,0 +1,53 @@
+package io.parquetfileset.text.input;
+
+import io.parquetfileset.rows.ByteSink;
+
+/** Looks at eight bytes at a time. Only the lowest mark of a result is exact. Arrays must have slack. */
+final class Words {
+    static final long ONES = 0x0101010101010101L;
+    static final long HIGH_BITS = 0x8080808080808080L;
+
+    private Words() {}
+
+    /** Marks the bytes that equal an ASCII character. */
+    static long equalTo(long word, int character) {
+        return below(word ^ (ONES * character), 1);
+    }
+
+    /** Marks the bytes that are less than an ASCII character. */
+    static long below(long word, int character) {
+        return (word - ONES * character) & ~word & HIGH_BITS;
+    }
+
+    static int first(long marks) {
+        return Long.numberOfTrailingZeros(marks) >>> 3;
+    }
+
+    /** {@code to} if there is none. */
+    static int indexOf(byte[] bytes, int from, int to, int character) {
+        for (int at = from; at < to; at += 8) {
+            long marks = equalTo(ByteSink.getLong(bytes, at), character);
+            if (marks != 0) {
+                return Math.min(to, at + first(marks));
+            }
+        }
+        return to;
+    }
+
+    static int count(byte[] bytes, int from, int to, int character) {
+        int count = 0;
+        for (int at = indexOf(bytes, from, to, character); at < to; at = indexOf(bytes, at + 1, to, character)) {
+            count++;
+        }
+        return count;
+    }
+
+    /** It may be wrong to say no, by the bytes just past the end. */
+    static boolean isAscii(byte[] bytes, int to) {
+        long all = 0;
+        for (int at = 0; at < to; at += 8) {
+            all |= ByteSink.getLong(bytes, at);
+        }
+        return (all & HIGH_BITS) == 0;
+    }
+}
