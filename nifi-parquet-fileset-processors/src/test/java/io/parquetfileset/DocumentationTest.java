@@ -43,7 +43,8 @@ class DocumentationTest {
 
     private static String row(PropertyDescriptor property) {
         List<String> notes = new ArrayList<>(List.of(prose(property.getDescription())));
-        if (property.getAllowableValues() != null && !property.getDefaultValue().matches("true|false")) {
+        if (property.getAllowableValues() != null
+                && !String.valueOf(property.getDefaultValue()).matches("true|false")) {
             notes.add(property.getAllowableValues().stream()
                     .map(value -> code(value.getValue()))
                     .collect(joining(", ", "One of ", ".")));

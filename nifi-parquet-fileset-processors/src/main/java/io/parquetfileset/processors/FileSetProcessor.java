@@ -6,6 +6,7 @@ import io.parquetfileset.services.Verification;
 import io.parquetfileset.tasks.StopDeadline;
 import io.parquetfileset.tasks.StopSignal;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -74,7 +75,15 @@ public abstract class FileSetProcessor extends AbstractProcessor implements Veri
 
     @Override
     protected final Collection<ValidationResult> customValidate(ValidationContext context) {
-        return hasRowFilter() ? ReadProperties.validate(context, seen) : LocationProperties.validate(context);
+        List<ValidationResult> results = new ArrayList<>(
+                hasRowFilter() ? ReadProperties.validate(context, seen) : LocationProperties.validate(context));
+        results.addAll(validateOwn(context));
+        return results;
+    }
+
+    /** Of the properties that only this processor has. */
+    List<ValidationResult> validateOwn(ValidationContext context) {
+        return List.of();
     }
 
     @Override

@@ -9,6 +9,8 @@ import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.zip.CRC32;
 import java.util.zip.CRC32C;
@@ -20,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 /** A FlowFile as the writer's input. Only for the session's thread. */
 final class FlowFileInput implements Input {
     interface Opener {
-        Input.Reader open(InputStream content, FlowFile flowFile) throws IOException;
+        Input.Reader open(InputStream content, Expected expected) throws IOException;
     }
 
     private final ProcessSession session;
@@ -33,6 +35,7 @@ final class FlowFileInput implements Input {
     private @Nullable FlowFile invalid;
     private @Nullable OutputStream invalidLines;
     private long invalidCount;
+    private final List<String> warnings = new ArrayList<>();
 
     /**
      * @param layout tells apart the processors that write one FlowFile to one folder in different ways
@@ -96,17 +99,37 @@ final class FlowFileInput implements Input {
     }
 
     @Override
-    public Input.Reader open() throws IOException {
+    public void warn(String warning) {
+        warnings.add(warning);
+    }
+
+    List<String> warnings() {
+        return warnings;
+    }
+
+    @Override
+    public Input.Reader open(Expected expected) throws IOException {
+        warnings.clear();
         discardInvalid();
         InputStream bytes = session.read(flowFile);
         try {
-            Input.Reader reader = opener.open(bytes, flowFile);
+            Input.Reader reader = opener.open(bytes, expected);
             return new Input.Reader() {
                 @Override
                 public Input.@Nullable Chunk next() throws IOException {
                     Input.Chunk chunk = reader.next();
                     session.adjustCounter("Rows Parsed", chunk == null ? 0 : chunk.size(), true);
                     return chunk;
+                }
+
+                @Override
+                public boolean namesAllColumns() {
+                    return reader.namesAllColumns();
+                }
+
+                @Override
+                public List<String> warnings() {
+                    return reader.warnings();
                 }
 
                 @Override
@@ -151,6 +174,7 @@ final class FlowFileInput implements Input {
 
     void transferInvalid(Relationship relationship) {
         if (invalid != null) {
+            session.adjustCounter("Rows Invalid", invalidCount, false);
             session.transfer(
                     session.putAllAttributes(
                             session.removeAttribute(invalid, "avro.schema"),

@@ -5,23 +5,19 @@ import static java.util.Objects.requireNonNull;
 import io.parquetfileset.catalog.WriteTarget;
 import io.parquetfileset.schema.FileSetException;
 import io.parquetfileset.storage.Storage;
-import io.parquetfileset.storage.Stores;
 import io.parquetfileset.table.LoadRules;
 import io.parquetfileset.table.WritableFolder;
 import io.parquetfileset.table.WritableFolders;
 import io.parquetfileset.tasks.StopDeadline;
 import io.parquetfileset.write.Append;
-import io.parquetfileset.write.Input;
 import io.parquetfileset.write.LoadParts;
 import io.parquetfileset.write.LoadWatch;
 import io.parquetfileset.write.Outcome;
-import io.parquetfileset.write.ParquetInputReader;
 import io.parquetfileset.write.PartitionedWrite;
 import io.parquetfileset.write.ReportedFile;
 import io.parquetfileset.write.WriteMode;
 import io.parquetfileset.write.WriteSettings;
 import java.io.IOException;
-import java.io.InputStream;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -33,6 +29,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Takes the queued FlowFiles that can share a commit, writes them, and routes each. Only for the session's thread. */
 final class FlowFileWrite {
+    private static final int WARNINGS_SHOWN = 10;
+
     private final Trigger trigger;
     private final ProcessSession session;
     private final Settings settings;
@@ -88,7 +86,7 @@ final class FlowFileWrite {
                         flowFile,
                         destination,
                         routesInvalid,
-                        (content, same) -> open(directory, content, same)))
+                        new ContentOpener(trigger, settings, flowFile, directory)))
                 .toList();
         WriteMode mode = load == null ? new Append(folder, write) : new LoadParts(folder, load, write);
         PartitionedWrite.Result result = new PartitionedWrite(
@@ -130,6 +128,15 @@ final class FlowFileWrite {
                 trigger.log().error("{}", reason);
             }
         });
+        written.stream()
+                .flatMap(input -> input.warnings().stream())
+                .distinct()
+                .limit(WARNINGS_SHOWN)
+                .forEach(warning -> trigger.log().warn("{}", warning));
+        if (!result.addedColumns().isEmpty()) {
+            trigger.log().info("[{}] has new columns: {}", directory, result.addedColumns());
+            session.adjustCounter("Columns Added", result.addedColumns().size(), false);
+        }
         session.adjustCounter("Files Written", result.files(), false);
         session.commitAsync(() -> mode.acknowledge(List.copyOf(written)));
     }
@@ -163,17 +170,5 @@ final class FlowFileWrite {
             case Outcome.Deferred() -> session.transfer(flowFile);
             case Outcome.Held unused -> session.transfer(session.penalize(flowFile));
         }
-    }
-
-    private Input.Reader open(String directory, InputStream content, FlowFile flowFile) throws IOException {
-        String source = flowFile.getAttribute(Attributes.SOURCE_DIRECTORY);
-        if (WriterProperties.overwrites(settings) && source != null && Stores.overlap(source, directory)) {
-            throw new FileSetException(
-                    "These rows were read from [%s], so overwriting [%s] could delete rows that are not read yet. Write to another folder, or use CompactParquetFileSet."
-                            .formatted(source, directory));
-        }
-        return settings.text(WriterProperties.INPUT_FORMAT).equals(WriterProperties.RECORDS)
-                ? new RecordSource(settings, trigger.log()).open(flowFile, content, () -> session.read(flowFile))
-                : new ParquetInputReader(content, flowFile.getSize(), LocationProperties.resources(settings));
     }
 }

@@ -33,9 +33,9 @@ final class RecordSource {
 
     RecordSource(Settings settings, ComponentLog log) {
         factory = settings.context()
-                .getProperty(WriterProperties.RECORD_READER)
+                .getProperty(InputProperties.RECORD_READER)
                 .asControllerService(RecordReaderFactory.class);
-        timestampUnit = Resolution.valueOf(settings.text(WriterProperties.TIMESTAMP_UNIT));
+        timestampUnit = InputProperties.timestampUnit(settings);
         resources = LocationProperties.resources(settings);
         this.log = log;
         stop = settings.stop();

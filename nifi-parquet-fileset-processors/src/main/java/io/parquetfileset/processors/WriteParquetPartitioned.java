@@ -30,14 +30,16 @@ import org.apache.nifi.annotation.lifecycle.OnScheduled;
 import org.apache.nifi.annotation.lifecycle.OnStopped;
 import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.components.RequiredPermission;
+import org.apache.nifi.components.ValidationContext;
+import org.apache.nifi.components.ValidationResult;
 import org.apache.nifi.flowfile.FlowFile;
 import org.apache.nifi.processor.ProcessContext;
 import org.apache.nifi.processor.Relationship;
 import org.jspecify.annotations.Nullable;
 
-@Tags({"parquet", "write", "put", "partition", "record", "hdfs", "s3", "azure", "hive"})
+@Tags({"parquet", "write", "put", "partition", "csv", "json", "record", "hdfs", "s3", "azure", "hive"})
 @CapabilityDescription(
-        "Writes records or Parquet content to partitioned Parquet files, one for each partition, in bounded memory. No partial file is ever visible, no value is rounded, and a FlowFile that is retried, even after a crash, leaves each row exactly once.")
+        "Writes CSV, JSON, Parquet or records to partitioned Parquet files, one for each partition, in bounded memory. No partial file is ever visible, no value is rounded, and a FlowFile that is retried, even after a crash, leaves each row exactly once.")
 @InputRequirement(InputRequirement.Requirement.INPUT_REQUIRED)
 @Restricted(
         restrictions =
@@ -69,7 +71,7 @@ import org.jspecify.annotations.Nullable;
 })
 @UseCase(
         description = "Land events in daily partitions",
-        configuration = "Set Directory and Record Reader, and Partition By to day={created:yyyy-MM-dd}.")
+        configuration = "Set Directory, and Partition By to day={created:yyyy-MM-dd}.")
 @UseCase(
         description = "Reload one partition each night",
         configuration =
@@ -79,13 +81,15 @@ public final class WriteParquetPartitioned extends FileSetProcessor {
             "success",
             "FlowFiles whose rows are in files that are closed, forced to disk and visible, or staged for the rest of their load.");
     static final Relationship INVALID = Descriptors.relationship(
-            "invalid", "The rows that do not fit, as JSON Lines with _error and _record_number.");
+            "invalid",
+            "The rows that do not fit, as JSON Lines with _error and _record_number, and for CSV and JSON _line.");
 
     private static final List<PropertyDescriptor> PROPERTIES = Descriptors.concat(
             LocationProperties.FIRST,
             List.of(
-                    WriterProperties.INPUT_FORMAT,
-                    WriterProperties.RECORD_READER,
+                    InputProperties.INPUT_FORMAT,
+                    InputProperties.RECORD_READER,
+                    InputProperties.COLUMN_TYPES,
                     WriterProperties.PARTITION_BY,
                     WriterProperties.FILE,
                     WriterProperties.WRITE_MODE,
@@ -96,10 +100,11 @@ public final class WriteParquetPartitioned extends FileSetProcessor {
                     WriterProperties.NEW_COLUMNS,
                     WriterProperties.INVALID_RECORDS,
                     WriterProperties.KEEP_PARTITION_COLUMNS,
-                    WriterProperties.TIMESTAMP_UNIT,
+                    InputProperties.TIMESTAMP_UNIT,
                     WriterProperties.MAX_FLOWFILES,
                     WriterProperties.COMPLETION_MARKER,
                     CommitProperties.REPORT_FILES),
+            InputProperties.TEXT,
             EncodingProperties.ALL,
             LocationProperties.LAST,
             List.of(WriterProperties.CREATE_TABLE));
@@ -128,6 +133,11 @@ public final class WriteParquetPartitioned extends FileSetProcessor {
         } else if (property.equals(CommitProperties.REPORT_FILES)) {
             reportsFiles = Boolean.parseBoolean(now);
         }
+    }
+
+    @Override
+    List<ValidationResult> validateOwn(ValidationContext context) {
+        return InputProperties.validate(context);
     }
 
     /** A load may have been waiting since before this start. Where Directory has an expression, the next write finds it. */

@@ -2,11 +2,13 @@ package io.parquetfileset.processors;
 
 import io.parquetfileset.catalog.WriteTarget;
 import io.parquetfileset.schema.ColumnType.StructType;
+import io.parquetfileset.schema.FileSetException;
 import io.parquetfileset.schema.Names;
 import io.parquetfileset.storage.Storage;
 import io.parquetfileset.table.TargetSchema;
 import io.parquetfileset.table.WritableFolder;
 import io.parquetfileset.table.WriteProbe;
+import io.parquetfileset.text.input.TextOptions;
 import io.parquetfileset.write.WriteSettings;
 import java.io.IOException;
 import java.time.InstantSource;
@@ -32,7 +34,7 @@ final class WritePreview {
         TargetSchema stored = target.schema(
                 new WritableFolder(storage, InstantSource.system()).probe(), write.zone(), write.resources());
         StructType schema = stored.load();
-        List<String> declared = settings.text(WriterProperties.INPUT_FORMAT).equals(WriterProperties.RECORDS)
+        List<String> declared = InputProperties.usesRecordReader(settings)
                 ? new RecordSource(settings, log).declaredColumns(settings.attributes())
                 : List.of();
         if (!declared.isEmpty()) {
@@ -41,7 +43,10 @@ final class WritePreview {
         }
         // A folder that another tool wrote has its partition columns only in its paths.
         List<String> known = Stream.of(
-                        schema.names(), declared, target.template().keys())
+                        schema.names(),
+                        declared,
+                        write.declared().columns().names(),
+                        target.template().keys())
                 .flatMap(List::stream)
                 .distinct()
                 .toList();
@@ -49,6 +54,11 @@ final class WritePreview {
             Names names = new Names(known);
             target.template().columns().forEach(name -> names.require(name, "Partition By"));
             write.options().requireColumns(names);
+        }
+        if (!InputProperties.usesRecordReader(settings)
+                && !settings.flag(InputProperties.HEADER)
+                && schema.size() + write.declared().columns().size() == 0) {
+            throw new FileSetException(TextOptions.NO_NAMES);
         }
         Names typed = new Names(schema);
         if (target.template().columns().stream().allMatch(name -> typed.find(name) >= 0)) {

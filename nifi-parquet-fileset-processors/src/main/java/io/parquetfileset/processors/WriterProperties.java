@@ -16,27 +16,14 @@ import java.util.Objects;
 import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.components.PropertyValue;
 import org.apache.nifi.processor.util.StandardValidators;
-import org.apache.nifi.serialization.RecordReaderFactory;
 import org.jspecify.annotations.Nullable;
 
-/** The writer's properties that say what its input is, and where and how its rows land. */
+/** The writer's properties that say where and how its rows land. */
 final class WriterProperties {
-    static final String RECORDS = "Record Reader";
+
     static final String ROUTE = "Route";
     static final List<String> MODES =
             List.of("Append", "Overwrite Partitions", "Fail If Partition Exists", "Skip Existing Partitions");
-    static final PropertyDescriptor INPUT_FORMAT = Descriptors.choice(
-                    "Input Format",
-                    "How the FlowFile is read. Parquet is the fastest, and keeps its types exactly.",
-                    RECORDS,
-                    "Parquet")
-            .build();
-    static final PropertyDescriptor RECORD_READER = Descriptors.optional(
-                    "Record Reader", "The service that reads the FlowFile, such as a CSVReader or a JsonTreeReader.")
-            .required(true)
-            .identifiesControllerService(RecordReaderFactory.class)
-            .dependsOn(INPUT_FORMAT, RECORDS)
-            .build();
     static final PropertyDescriptor PARTITION_BY = Descriptors.optional(
                     "Partition By",
                     "Columns, such as region, day for folders region=.../day=..., or a pattern, such as supplier={supp_key}, {created:yyyy}/{created:MM} or b={id:bucket(16)}.")
@@ -102,15 +89,6 @@ final class WriterProperties {
                     false,
                     "Whether the files also store the columns that column=value folders hold. Columns that a path holds in any other way are always stored.")
             .build();
-    static final PropertyDescriptor TIMESTAMP_UNIT = Descriptors.choice(
-                    "Timestamp Unit",
-                    "How new timestamp columns are stored. A value with finer digits is invalid. INT96 is for old Hive and Impala.",
-                    "MICROS",
-                    "MILLIS",
-                    "NANOS",
-                    "INT96")
-            .dependsOn(INPUT_FORMAT, RECORDS)
-            .build();
     static final PropertyDescriptor MAX_FLOWFILES = Descriptors.withDefault(
                     "Max FlowFiles Per Commit",
                     "1000",
@@ -127,7 +105,10 @@ final class WriterProperties {
 
     /** What FlowFiles must agree on to share a commit. */
     record Target(
-            List<Object> location, String file, @Nullable LoadRules load) {}
+            List<Object> location,
+            String file,
+            String columnTypes,
+            @Nullable LoadRules load) {}
 
     private WriterProperties() {}
 
@@ -194,7 +175,10 @@ final class WriterProperties {
 
     static Target target(Settings settings) {
         return new Target(
-                LocationProperties.identity(settings), settings.strict(FILE, PathPattern::quote), load(settings));
+                LocationProperties.identity(settings),
+                settings.strict(FILE, PathPattern::quote),
+                settings.text(InputProperties.COLUMN_TYPES),
+                load(settings));
     }
 
     static WriteTarget destination(Settings settings, String file) throws IOException {
@@ -206,6 +190,7 @@ final class WriterProperties {
     static WriteSettings writeSettings(Settings settings, PathTemplate template) {
         return new WriteSettings(
                 template,
+                InputProperties.declared(settings),
                 WriteSettings.NewColumns.valueOf(settings.text(NEW_COLUMNS).toUpperCase(Locale.ROOT)),
                 settings.flag(KEEP_PARTITION_COLUMNS),
                 EncodingProperties.options(settings),

@@ -1,14 +1,23 @@
 package io.parquetfileset.write;
 
+import static java.util.Objects.requireNonNull;
+
+import io.parquetfileset.pattern.PathTemplate;
 import io.parquetfileset.rows.Batch;
 import io.parquetfileset.rows.Boxing;
+import io.parquetfileset.rows.DeclaredTypes;
+import io.parquetfileset.rows.UnfitException;
+import io.parquetfileset.schema.Column;
 import io.parquetfileset.schema.ColumnType.StructType;
+import io.parquetfileset.schema.Names;
 import io.parquetfileset.table.Load;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The rows of one FlowFile, which may be read more than once. */
@@ -23,7 +32,10 @@ public interface Input {
     Load.Part part();
 
     /** Starts from the first row, and forgets the invalid rows of any earlier reading. */
-    Reader open() throws IOException;
+    Reader open(Expected expected) throws IOException;
+
+    /** For the user, if this reading is the one that is written. */
+    void warn(String warning);
 
     /** Whether {@link #reject} takes rows. If not, one invalid row fails the input. */
     boolean routesInvalid();
@@ -31,7 +43,51 @@ public interface Input {
     /** Takes one line of JSON that describes an invalid row. */
     void reject(String line) throws IOException;
 
+    /**
+     * What a reader of text should know before it gives its cells a type.
+     *
+     * @param fixed the target's schema
+     * @param current that, with what the earlier inputs of this commit have added
+     */
+    record Expected(
+            StructType fixed,
+            StructType current,
+            DeclaredTypes declared,
+            PathTemplate template,
+            boolean ignoresNewColumns) {
+        public List<String> pathColumns() {
+            return template.columns();
+        }
+
+        /** The types that the path's pattern, or else the user, has given. */
+        public StructType settled() {
+            Names inPath = new Names(pathColumns().stream()
+                    .filter(name -> template.declared(name) != null)
+                    .toList());
+            return new StructType(Stream.concat(
+                            pathColumns().stream()
+                                    .filter(name -> inPath.find(name) >= 0)
+                                    .map(name -> new Column(name, requireNonNull(template.declared(name)))),
+                            declared.columns().columns().stream().filter(column -> inPath.find(column.name()) < 0))
+                    .toList());
+        }
+
+        public boolean isRelated(List<String> names) {
+            return SchemaEvolution.isRelated(current, names);
+        }
+    }
+
     interface Reader extends Closeable {
+        /** Whether a column that it lacks is a mistake, and not just absent from these rows. */
+        default boolean namesAllColumns() {
+            return false;
+        }
+
+        /** Asked for at the end. */
+        default List<String> warnings() {
+            return List.of();
+        }
+
         /** Null at the end. */
         @Nullable
         Chunk next() throws IOException;
@@ -48,7 +104,33 @@ public interface Input {
         Object[] row(int index);
     }
 
-    record Vectors(StructType schema, Batch batch) implements Chunk {
+    /** The text that some vectors were parsed from. */
+    interface Origin {
+        /** The rows that did not fit, by their index. What the vectors hold for them means nothing. */
+        Map<Integer, UnfitException> unfit();
+
+        /** Where the row starts, from 1. */
+        long line(int row);
+
+        /** As the text has them. */
+        Map<String, @Nullable Object> values(int row);
+    }
+
+    /** Ends a reading whose earlier chunks had the wrong types. The next one will have these. */
+    record Revised(StructType schema) implements Chunk {
+        @Override
+        public int size() {
+            return 0;
+        }
+
+        @Override
+        public @Nullable Object[] row(int index) {
+            throw new IndexOutOfBoundsException(index);
+        }
+    }
+
+    /** Without an {@code origin}, they come from a file that states its types. */
+    record Vectors(StructType schema, Batch batch, @Nullable Origin origin) implements Chunk {
         @Override
         public int size() {
             return batch.size();

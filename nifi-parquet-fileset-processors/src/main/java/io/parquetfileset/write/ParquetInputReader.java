@@ -38,7 +38,12 @@ public final class ParquetInputReader implements Input.Reader {
     @Override
     public Input.@Nullable Chunk next() throws IOException {
         Batch batch = scan.next();
-        return batch == null ? null : new Input.Vectors(scan.schema(), batch);
+        return batch == null ? null : new Input.Vectors(scan.schema(), batch, null);
+    }
+
+    @Override
+    public boolean namesAllColumns() {
+        return true;
     }
 
     @Override
@@ -55,7 +60,7 @@ public final class ParquetInputReader implements Input.Reader {
 
         @Override
         public String adviceOnOtherFormats() {
-            return "To write CSV, JSON or Avro, set Input Format to Record Reader.";
+            return "To write CSV or JSON, set Input Format to Automatic; for Avro, also set a Record Reader.";
         }
 
         @Override

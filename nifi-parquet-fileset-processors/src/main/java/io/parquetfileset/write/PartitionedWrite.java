@@ -17,6 +17,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -26,8 +27,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes some inputs to one target in one commit. An input is written whole, or not at all. */
 public final class PartitionedWrite {
-    /** {@code files} and {@code partitions} count what this call staged. */
-    public record Result(Map<Input, Outcome> outcomes, int files, int partitions, WriteMode.Effect effect) {}
+    /** {@code files} and {@code partitions} count what this call staged; {@code addedColumns} are new to a target that had some. */
+    public record Result(
+            Map<Input, Outcome> outcomes,
+            int files,
+            int partitions,
+            WriteMode.Effect effect,
+            List<String> addedColumns) {}
 
     private final Storage storage;
     private final WriteMode mode;
@@ -36,6 +42,7 @@ public final class PartitionedWrite {
     private final Map<Input, Outcome> outcomes = new HashMap<>();
     private int files;
     private int partitions;
+    private final Set<String> addedColumns = new LinkedHashSet<>();
 
     public PartitionedWrite(Storage storage, WriteMode mode, TargetSchema target, WriteSettings settings) {
         this.storage = storage;
@@ -65,7 +72,8 @@ public final class PartitionedWrite {
                             outcomes,
                             files,
                             Math.max(partitions, effect.folders().size()),
-                            effect);
+                            effect,
+                            List.copyOf(addedColumns));
                 }
             } catch (LoadRefusedException e) {
                 return without(written, new Outcome.Failed(FileSetException.explain(e)));
@@ -88,7 +96,7 @@ public final class PartitionedWrite {
 
     private Result without(List<Input> inputs, Outcome outcome) {
         inputs.forEach(input -> outcomes.put(input, outcome));
-        return new Result(outcomes, 0, 0, new WriteMode.Effect(List.of(), Set.of(), false));
+        return new Result(outcomes, 0, 0, new WriteMode.Effect(List.of(), Set.of(), false), List.of());
     }
 
     /** Gives each input its outcome. False if another writer came between, so that all must start again. */
@@ -113,9 +121,14 @@ public final class PartitionedWrite {
         for (Input input : inputs) {
             if (input.routesInvalid()) {
                 StructType fixed = target.load();
-                // What the partitions hold by now is of no concern here.
-                try (Pass pass = new Pass(storage, partition -> true, settings, fixed, fixed)) {
-                    pass.read(input, false);
+                StructType schema = fixed;
+                for (boolean again = true; again; ) {
+                    // What the partitions hold by now is of no concern here.
+                    try (Pass pass = new Pass(storage, partition -> true, settings, fixed, schema)) {
+                        pass.read(input, false);
+                        again = pass.spoiled();
+                        schema = pass.schema();
+                    }
                 }
             }
         }
@@ -138,7 +151,14 @@ public final class PartitionedWrite {
                 } else if (pass.spoiled()) {
                     schema = pass.schema();
                 } else {
-                    return live.isEmpty() || commit(pass.buffered(), live);
+                    boolean committed = live.isEmpty() || commit(pass.buffered(), live);
+                    if (committed
+                            && fixed.size() > 0
+                            && pass.buffered() != null
+                            && Widening.typed(pass.schema()) instanceof StructType typed) {
+                        addedColumns.addAll(SchemaEvolution.added(fixed, typed, ""));
+                    }
+                    return committed;
                 }
             }
         }
@@ -186,8 +206,7 @@ public final class PartitionedWrite {
     /** False if another writer changed the schema meanwhile. */
     private boolean stage(Pass.BufferedRows buffered, long rows, Transaction transaction) throws IOException {
         if (!(Widening.typed(buffered.schema) instanceof StructType typed)) {
-            throw new FileSetException(
-                    "Every value is null, so no column has a type yet. Give the Record Reader a schema.");
+            throw new FileSetException("Every value is null, so no column has a type yet. Set Column Types.");
         }
         IntFunction<FileStager.Destination> destinations = partition -> {
             PathRenderer.Place place = buffered.partitions.place(partition);

@@ -5,6 +5,8 @@ import io.parquetfileset.parquet.GroupMemory;
 import io.parquetfileset.parquet.Limits;
 import io.parquetfileset.pattern.PathRenderer;
 import io.parquetfileset.rows.UnfitException;
+import io.parquetfileset.schema.Column;
+import io.parquetfileset.schema.ColumnType;
 import io.parquetfileset.schema.ColumnType.NullType;
 import io.parquetfileset.schema.ColumnType.StructType;
 import io.parquetfileset.schema.Names;
@@ -118,7 +120,13 @@ final class Pass implements Closeable {
     }
 
     private void readChunks(Input input, StructType before, boolean keep) throws IOException {
-        try (Input.Reader reader = input.open();
+        Input.Expected expected = new Input.Expected(
+                fixed,
+                before,
+                settings.declared(),
+                settings.template(),
+                settings.newColumns() == WriteSettings.NewColumns.IGNORE);
+        try (Input.Reader reader = input.open(expected);
                 InOrder<RowFitter.Fitted> fitting = new InOrder<>(
                         settings.resources().threads() + 1,
                         settings.resources().memory().encoding(),
@@ -128,14 +136,23 @@ final class Pass implements Closeable {
             long seen = 0;
             for (Input.Chunk chunk = reader.next(); chunk != null; chunk = reader.next()) {
                 settings.resources().stop().check();
+                if (chunk.size() == 0 && chunk.schema().size() == 0) {
+                    spoiled |= chunk instanceof Input.Revised;
+                    continue;
+                }
                 if (fitter == null || !chunk.schema().equals(incoming)) {
                     fitting.finish();
                     incoming = chunk.schema();
                     // Outside the first chunk, rows were judged against a narrower schema.
-                    StructType grown = grow(before, incoming, chunk instanceof Input.Vectors);
+                    StructType grown =
+                            grow(before, incoming, chunk instanceof Input.Vectors vectors && vectors.origin() == null);
                     spoiled |= seen > 0 && !grown.equals(schema);
                     schema = grown;
                     fitter = new RowFitter(incoming, schema, settings);
+                }
+                spoiled |= chunk instanceof Input.Revised;
+                if (chunk.size() == 0) {
+                    continue;
                 }
                 RowFitter current = fitter;
                 Input.Chunk rows = chunk;
@@ -152,12 +169,40 @@ final class Pass implements Closeable {
                 seen += chunk.size();
             }
             fitting.finish();
+            reader.warnings().forEach(input::warn);
+            if (incoming != null) {
+                checkDeclared(input, incoming, reader.namesAllColumns());
+            }
+        }
+    }
+
+    /** A misspelt name would leave its column to be inferred, and a type that the target contradicts has no effect. */
+    private void checkDeclared(Input input, StructType incoming, boolean namesAllColumns) {
+        if (settings.declared().columns().size() == 0) {
+            return;
+        }
+        Names given = new Names(incoming);
+        Names stored = new Names(fixed);
+        for (Column declared : settings.declared().columns().columns()) {
+            int index = stored.find(declared.name());
+            if (index < 0 && namesAllColumns) {
+                given.require(declared.name(), "Column Types");
+            } else if (index < 0 && given.find(declared.name()) < 0) {
+                input.warn("Column Types names [%s], which neither these rows nor the target have."
+                        .formatted(declared.name()));
+            } else if (index >= 0
+                    && !ColumnType.isNested(declared.type())
+                    && !fixed.type(index).equals(declared.type())) {
+                input.warn("Column Types has [%s], but the target keeps its own type, %s."
+                        .formatted(declared, fixed.type(index)));
+            }
         }
     }
 
     /** With {@code declaresNulls}, a column without a type is one that the input has, and not one that awaits a value. */
     private StructType grow(StructType base, StructType given, boolean declaresNulls) {
-        StructType incoming = SchemaEvolution.forTemplate(given, settings.template());
+        StructType incoming = SchemaEvolution.forTemplate(
+                SchemaEvolution.asDeclared(given, settings.declared()), settings.template());
         SchemaEvolution.requireRelated(base, incoming);
         StructType grown = SchemaEvolution.withUntyped(
                 new SchemaEvolution(settings.newColumns(), declaresNulls).extend(fixed, base, incoming, ""),

@@ -1,16 +1,18 @@
 package io.parquetfileset.write;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import io.parquetfileset.rows.Batch;
 import io.parquetfileset.rows.Cast;
 import io.parquetfileset.rows.Fitting;
+import io.parquetfileset.rows.Moments;
 import io.parquetfileset.rows.Texts;
+import io.parquetfileset.rows.TimeFormat;
 import io.parquetfileset.rows.UnfitException;
 import io.parquetfileset.rows.Vector;
 import io.parquetfileset.schema.Column;
 import io.parquetfileset.schema.ColumnType;
-import io.parquetfileset.schema.ColumnType.DecimalType;
-import io.parquetfileset.schema.ColumnType.FloatType;
-import io.parquetfileset.schema.ColumnType.IntType;
 import io.parquetfileset.schema.ColumnType.StructType;
 import io.parquetfileset.schema.ColumnType.TextType;
 import io.parquetfileset.schema.FileSetException;
@@ -21,6 +23,9 @@ import java.util.Arrays;
 import java.util.BitSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Fits the chunks of one input to one target schema, and sets aside the rows that do not fit. Thread-safe. */
@@ -35,14 +40,21 @@ final class RowFitter {
         /** Hands a row of the chunk to the input as invalid, or fails the input. */
         void reject(Input input, int row, UnfitException reason) throws IOException {
             long number = before + row + 1;
+            Input.Origin origin = originOf(chunk);
             if (!input.routesInvalid()) {
-                throw new FileSetException("Record %d is invalid: %s. Mend it, or set Invalid Records to Route."
-                        .formatted(number, reason.getMessage()));
+                throw new FileSetException("%s is invalid: %s. Mend it, or set Invalid Records to Route."
+                        .formatted(
+                                origin == null ? "Record " + number : "Line " + origin.line(row), reason.getMessage()));
             }
             Map<String, @Nullable Object> line = new LinkedHashMap<>();
-            @Nullable Object[] values = chunk.row(row);
-            for (int i = 0; i < values.length; i++) {
-                line.put(i < chunk.schema().size() ? chunk.schema().name(i) : "_extra", values[i]);
+            if (origin == null) {
+                @Nullable Object[] values = chunk.row(row);
+                for (int i = 0; i < values.length; i++) {
+                    line.put(i < chunk.schema().size() ? chunk.schema().name(i) : "_extra", values[i]);
+                }
+            } else {
+                line.putAll(origin.values(row));
+                line.put("_line", origin.line(row));
             }
             line.put("_record_number", number);
             line.put("_error", reason.getMessage());
@@ -57,6 +69,7 @@ final class RowFitter {
     private final ColumnType[] types;
     private final int[] sources;
     private final Cast[] casts;
+    private final @Nullable TimeFormat[] formats;
     /** Where text goes into a number column that the pattern did not ask for, 007 must not become 7. */
     private final BitSet textAsNumber = new BitSet();
 
@@ -71,23 +84,36 @@ final class RowFitter {
         sources = to.names().stream()
                 .mapToInt(name -> given.counterpart(name, wanted))
                 .toArray();
+        formats = new TimeFormat[sources.length];
         for (int i = 0; i < sources.length; i++) {
-            boolean number = to.type(i) instanceof IntType
-                    || to.type(i) instanceof FloatType
-                    || to.type(i) instanceof DecimalType;
+            boolean spelled =
+                    sources[i] >= 0 && Moments.isTemporal(to.type(i)) && !Moments.isTemporal(from.type(sources[i]));
+            formats[i] = spelled ? settings.declared().format(to.name(i)) : null;
             textAsNumber.set(
                     i,
-                    number
+                    ColumnType.isNumeric(to.type(i))
                             && sources[i] >= 0
                             && from.type(sources[i]) instanceof TextType
-                            && settings.template().declared(to.name(i)) == null);
+                            && settings.template().declared(to.name(i)) == null
+                            && !ColumnType.isNumeric(
+                                    requireNonNullElse(settings.declared().type(to.name(i)), ColumnType.NULL)));
         }
         casts = new Cast[sources.length];
         Arrays.setAll(casts, i -> sources[i] < 0 ? Cast.NONE : Cast.between(from.type(sources[i]), to.type(i), zone));
     }
 
+    private static Input.@Nullable Origin originOf(Input.Chunk chunk) {
+        return chunk instanceof Input.Vectors vectors ? vectors.origin() : null;
+    }
+
+    private static Map<Integer, UnfitException> knownUnfit(Input.Chunk chunk) {
+        return originOf(chunk) instanceof Input.Origin origin ? origin.unfit() : Map.of();
+    }
+
     Fitted fit(Input.Chunk chunk, long before) {
-        if (chunk instanceof Input.Vectors vectors && textAsNumber.isEmpty()) {
+        if (chunk instanceof Input.Vectors vectors
+                && textAsNumber.isEmpty()
+                && Arrays.stream(formats).allMatch(Objects::isNull)) {
             try {
                 Vector[] columns = new Vector[sources.length];
                 Arrays.setAll(
@@ -95,7 +121,14 @@ final class RowFitter {
                         i -> sources[i] < 0
                                 ? Vector.nulls(to.type(i), chunk.size())
                                 : casts[i].apply(vectors.batch().column(sources[i])));
-                return new Fitted(chunk, before, new Batch(columns, chunk.size()), null, Map.of());
+                Batch batch = new Batch(columns, chunk.size());
+                Map<Integer, UnfitException> unfit = knownUnfit(chunk);
+                int[] kept = unfit.isEmpty()
+                        ? null
+                        : IntStream.range(0, chunk.size())
+                                .filter(row -> !unfit.containsKey(row))
+                                .toArray();
+                return new Fitted(chunk, before, kept == null ? batch : batch.take(kept, kept.length), kept, unfit);
             } catch (UnfitException someRowDoesNotFit) {
                 return rowByRow(chunk, before);
             }
@@ -105,7 +138,7 @@ final class RowFitter {
 
     private Fitted rowByRow(Input.Chunk chunk, long before) {
         Fitting fitting = new Fitting(zone, dropUnknownFields, chunk instanceof Input.Boxed boxed && boxed.fromText());
-        Map<Integer, UnfitException> unfit = new LinkedHashMap<>();
+        Map<Integer, UnfitException> unfit = new TreeMap<>(knownUnfit(chunk));
         Vector[] columns = to.columns().stream()
                 .map(column -> Vector.empty(column.type(), chunk.size()))
                 .toArray(Vector[]::new);
@@ -113,8 +146,10 @@ final class RowFitter {
         int count = 0;
         for (int row = 0; row < chunk.size(); row++) {
             try {
-                add(fitting, chunk.row(row), columns);
-                kept[count++] = row;
+                if (unfit.isEmpty() || !unfit.containsKey(row)) {
+                    add(fitting, chunk.row(row), columns);
+                    kept[count++] = row;
+                }
             } catch (UnfitException e) {
                 for (Vector column : columns) {
                     column.truncate(count);
@@ -135,7 +170,12 @@ final class RowFitter {
                 if (textAsNumber.get(i) && value instanceof String text && Texts.isLabel(text)) {
                     throw UnfitException.of(text, to.type(i));
                 }
-                fitting.add(types[i], columns[i], value);
+                boolean spelled = formats[i] != null
+                        && (value instanceof Number || (value instanceof String text && !text.isBlank()));
+                fitting.add(
+                        types[i],
+                        columns[i],
+                        spelled ? requireNonNull(formats[i]).read(Fitting.text(requireNonNull(value))) : value);
             } catch (UnfitException e) {
                 throw e.in(to.name(i));
             }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.parquetfileset.parquet.Limits;
 import io.parquetfileset.pattern.PathTemplate;
+import io.parquetfileset.rows.DeclaredTypes;
 import io.parquetfileset.schema.Column;
 import io.parquetfileset.schema.ColumnType;
 import io.parquetfileset.schema.ColumnType.ListType;
@@ -32,12 +33,14 @@ final class SchemaEvolution {
         this.keepsUntyped = keepsUntyped;
     }
 
+    static boolean isRelated(StructType target, List<String> incoming) {
+        Names names = new Names(target);
+        return target.size() == 0 || incoming.isEmpty() || incoming.stream().anyMatch(name -> names.find(name) >= 0);
+    }
+
     /** Fails for rows that cannot be meant for this target, such as CSV whose first row was taken for its header. */
     static void requireRelated(StructType target, StructType incoming) {
-        Names names = new Names(target);
-        if (target.size() > 0
-                && incoming.size() > 0
-                && incoming.names().stream().allMatch(name -> names.find(name) < 0)) {
+        if (!isRelated(target, incoming.names())) {
             throw new FileSetException(
                     "The FlowFile shares no column with the target: it has %s, and the target %s. Check that it has a header and belongs here."
                             .formatted(
@@ -111,6 +114,38 @@ final class SchemaEvolution {
                 ? Widening.common(current, requireNonNullElse(kept(incoming), ColumnType.NULL))
                 : null;
         return common == null ? current : common;
+    }
+
+    /** The input's schema with the types that the user has given. A declared struct keeps the fields that it does not name. */
+    static StructType asDeclared(StructType incoming, DeclaredTypes declared) {
+        SchemaEvolution adding = new SchemaEvolution(WriteSettings.NewColumns.ADD, true);
+        return new StructType(incoming.columns().stream()
+                .map(column -> declared.type(column.name()) instanceof ColumnType type
+                        ? new Column(column.name(), adding.extend(type, type, column.type(), ""))
+                        : column)
+                .toList());
+    }
+
+    /** The columns, and the fields within them, that {@code grown} has and {@code before} has not. */
+    static List<String> added(ColumnType before, ColumnType grown, String path) {
+        if (before instanceof ListType a && grown instanceof ListType b) {
+            return added(a.element(), b.element(), path);
+        }
+        if (before instanceof MapType a && grown instanceof MapType b) {
+            return added(a.value(), b.value(), path);
+        }
+        List<String> added = new ArrayList<>();
+        if (before instanceof StructType a && grown instanceof StructType b && !a.equals(b)) {
+            Names known = new Names(a);
+            for (Column column : b.columns()) {
+                int index = known.exactly(column.name());
+                added.addAll(
+                        index < 0
+                                ? List.of(path + column.name())
+                                : added(a.type(index), column.type(), path + column.name() + "."));
+            }
+        }
+        return added;
     }
 
     /** The input's schema with the path's columns spelled and typed as the pattern has them. */

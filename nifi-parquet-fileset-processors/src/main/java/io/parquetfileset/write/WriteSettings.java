@@ -2,6 +2,7 @@ package io.parquetfileset.write;
 
 import io.parquetfileset.parquet.WriteOptions;
 import io.parquetfileset.pattern.PathTemplate;
+import io.parquetfileset.rows.DeclaredTypes;
 import io.parquetfileset.tasks.Resources;
 import java.time.ZoneId;
 import org.jspecify.annotations.Nullable;
@@ -13,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record WriteSettings(
         PathTemplate template,
+        DeclaredTypes declared,
         NewColumns newColumns,
         boolean keepPartitionColumns,
         WriteOptions options,

@@ -7,6 +7,7 @@ import io.parquetfileset.parquet.ReadOptions;
 import io.parquetfileset.parquet.WriteOptions;
 import io.parquetfileset.pattern.PathFacts;
 import io.parquetfileset.pattern.PathTemplate;
+import io.parquetfileset.rows.DeclaredTypes;
 import io.parquetfileset.run.Progress;
 import io.parquetfileset.run.Run;
 import io.parquetfileset.run.RunRequest;
@@ -111,6 +112,7 @@ final class Lake {
             PathTemplate template = PathTemplate.parse(intoPartition ? "" : "k", fileName);
             WriteSettings settings = new WriteSettings(
                     template,
+                    DeclaredTypes.NONE,
                     WriteSettings.NewColumns.ADD,
                     false,
                     WriteOptions.DEFAULT,

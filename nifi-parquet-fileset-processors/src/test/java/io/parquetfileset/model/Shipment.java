@@ -84,7 +84,12 @@ final class Shipment {
             }
 
             @Override
-            public Input.Reader open() {
+            public void warn(String warning) {
+                throw new AssertionError(warning);
+            }
+
+            @Override
+            public Input.Reader open(Expected expected) {
                 Deque<Input.Chunk> chunks = new ArrayDeque<>(List.of(new Input.Boxed(
                         withKey ? WITH_KEY : WITH_KEY.select(new int[] {0}),
                         partitions.stream()

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.catchIOException;
 
 import io.parquetfileset.parquet.WriteOptions;
 import io.parquetfileset.pattern.PathTemplate;
+import io.parquetfileset.rows.DeclaredTypes;
 import io.parquetfileset.scan.Plan;
 import io.parquetfileset.scan.Query;
 import io.parquetfileset.scan.UnitScan;
@@ -83,7 +84,12 @@ class CommitFaultTest {
         }
 
         @Override
-        public Input.Reader open() {
+        public void warn(String warning) {
+            throw new AssertionError(warning);
+        }
+
+        @Override
+        public Input.Reader open(Expected expected) {
             Deque<Input.Chunk> chunks = new ArrayDeque<>(List.of(new Input.Boxed(
                     SCHEMA, List.of(() -> new Object[] {k, v}, () -> new Object[] {k + 1, v}), false)));
             return new Input.Reader() {
@@ -116,6 +122,7 @@ class CommitFaultTest {
             throws IOException {
         WriteSettings settings = new WriteSettings(
                 PathTemplate.parse("k", file),
+                DeclaredTypes.NONE,
                 WriteSettings.NewColumns.ADD,
                 false,
                 WriteOptions.DEFAULT,

@@ -1,0 +1,360 @@
+package io.parquetfileset.text.input;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import io.parquetfileset.rows.ByteSink;
+import io.parquetfileset.rows.Bytes;
+import io.parquetfileset.rows.Fitting;
+import io.parquetfileset.rows.Longs;
+import io.parquetfileset.rows.Texts;
+import io.parquetfileset.rows.UnfitException;
+import io.parquetfileset.rows.Vector;
+import io.parquetfileset.schema.ColumnType;
+import io.parquetfileset.schema.ColumnType.BinaryType;
+import io.parquetfileset.schema.ColumnType.BoolType;
+import io.parquetfileset.schema.ColumnType.DateType;
+import io.parquetfileset.schema.ColumnType.DecimalType;
+import io.parquetfileset.schema.ColumnType.FloatType;
+import io.parquetfileset.schema.ColumnType.IntType;
+import io.parquetfileset.schema.ColumnType.NullType;
+import io.parquetfileset.schema.ColumnType.TextType;
+import io.parquetfileset.schema.ColumnType.TimestampType;
+import io.parquetfileset.schema.Json;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.Arrays;
+import java.util.Base64;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Makes vectors of a block's cells. A value that plainly fits goes straight in; any other is left to {@link Fitting},
+ * which decides for all inputs alike. Not thread-safe.
+ */
+final class CellReader {
+    private static final Pattern SPACE_BETWEEN_TOKENS = Pattern.compile("(\"(?:[^\"\\\\]++|\\\\.)*+\")|\\s+");
+
+    /** From 1970, as far as a long of nanoseconds surely reaches. */
+    private static final long NANOS_SECONDS = 9_000_000_000L;
+
+    private final byte[] bytes;
+    private final boolean surveyed;
+    private final boolean utc;
+    private final Fitting fitting;
+    private final NumberScanner number = new NumberScanner();
+    private final MomentScanner moment = new MomentScanner();
+
+    /** The first fault of each row that has one. */
+    final Map<Integer, UnfitException> unfit = new TreeMap<>();
+
+    /** Unless all of the text was {@code surveyed}, a cell that would have changed the plan is {@link Misjudged}. */
+    CellReader(byte[] bytes, boolean surveyed, ZoneId zone) {
+        this.bytes = bytes;
+        this.surveyed = surveyed;
+        utc = zone.normalized().equals(ZoneOffset.UTC);
+        fitting = new Fitting(zone, false);
+    }
+
+    void requireSurveyed() {
+        if (!surveyed) {
+            throw new Misjudged();
+        }
+    }
+
+    void refuse(ColumnPlan plan, int row, UnfitException reason) {
+        unfit.putIfAbsent(row, plan.path().isEmpty() ? reason : reason.in(plan.path()));
+    }
+
+    /** {@code rowOf} has the row that each token belongs to. */
+    Vector read(ColumnPlan.Scalar plan, long[] tokens, int[] rowOf) {
+        ColumnType type = plan.type();
+        if (plan.basis() == ColumnPlan.Basis.BLANKS
+                || (type instanceof NullType && plan.basis() != ColumnPlan.Basis.IGNORED)) {
+            if (Arrays.stream(tokens)
+                    .anyMatch(token -> type instanceof NullType ? token != Token.NULL : !isNothing(token))) {
+                requireSurveyed();
+            }
+        }
+        if (type instanceof NullType) {
+            return Vector.nulls(type, tokens.length);
+        }
+        if (type instanceof TextType) {
+            return texts(tokens);
+        }
+        Vector vector = Vector.empty(type, tokens.length);
+        int done = 0;
+        while (done < tokens.length) {
+            done = vector.values() instanceof Longs longs && plan.format() == null
+                    ? addPlain(plan, tokens, done, vector, longs)
+                    : done;
+            if (done < tokens.length) {
+                addOther(plan, tokens[done], vector, rowOf[done]);
+                done++;
+            }
+        }
+        return vector;
+    }
+
+    private boolean isNothing(long token) {
+        return Token.kind(token) == Token.QUOTED_NULL || Token.isBlank(bytes, token);
+    }
+
+    private Vector texts(long[] tokens) {
+        int size = 0;
+        for (long token : tokens) {
+            size += Token.length(token);
+        }
+        byte[] from = bytes;
+        ByteSink data = new ByteSink(size);
+        byte[] into = data.array();
+        int[] offsets = new int[tokens.length + 1];
+        int[] positions = new int[tokens.length];
+        int count = 0;
+        int end = 0;
+        for (int i = 0; i < tokens.length; i++) {
+            long token = tokens[i];
+            if (Token.kind(token) == Token.END) {
+                end = putJson(token, into, end);
+            } else {
+                ByteSink.copyPadded(from, Token.start(token), into, end, Token.length(token));
+                end += Token.length(token);
+            }
+            int missing = token == Token.NULL ? -1 : 0;
+            positions[i] = count | missing;
+            count += 1 + missing;
+            offsets[count] = end;
+        }
+        data.resize(end);
+        return new Vector(new Bytes(data, offsets, count), count == tokens.length ? null : positions, tokens.length);
+    }
+
+    /** An object or an array as text, on one line. */
+    private int putJson(long token, byte[] into, int at) {
+        String json = Token.text(bytes, token);
+        byte[] line = (json.indexOf('\n') < 0
+                        ? json
+                        : SPACE_BETWEEN_TOKENS.matcher(json).replaceAll("$1"))
+                .getBytes(UTF_8);
+        System.arraycopy(line, 0, into, at, line.length);
+        return at + line.length;
+    }
+
+    /** Adds tokens for as long as they are null or plainly fit, and returns the index of the first that does not. */
+    private int addPlain(ColumnPlan.Scalar plan, long[] tokens, int from, Vector vector, Longs longs) {
+        return switch (plan.type()) {
+            case IntType type when type.signed() -> addIntegers(plan, 64 - type.bits(), tokens, from, vector, longs);
+            case FloatType type when type.bits() == 64 -> addDoubles(plan, tokens, from, vector, longs);
+            case DecimalType type -> addDecimals(plan, type, tokens, from, vector, longs);
+            case DateType unused -> addDates(plan, tokens, from, vector, longs);
+            case TimestampType type -> addTimestamps(plan, type, tokens, from, vector, longs);
+            case BoolType unused -> addBooleans(tokens, from, vector, longs);
+            default -> from;
+        };
+    }
+
+    private boolean isPlainNumber(ColumnPlan.Scalar plan, long token) {
+        boolean json = Token.kind(token) == Token.NUMBER;
+        return (json || Token.kind(token) == Token.CELL)
+                && number.scan(bytes, token, json || plan.mark() == 0 ? '.' : plan.mark())
+                && !number.label
+                && (json || plan.mark() != 0 || !number.marked);
+    }
+
+    private int addIntegers(
+            ColumnPlan.Scalar plan, int spareBits, long[] tokens, int from, Vector vector, Longs longs) {
+        for (int i = from; i < tokens.length; i++) {
+            if (tokens[i] == Token.NULL) {
+                vector.addNull();
+                continue;
+            }
+            if (!isPlainNumber(plan, tokens[i]) || !number.isLong()) {
+                return i;
+            }
+            long value = number.unscaled(0);
+            if (value << spareBits >> spareBits != value) {
+                return i;
+            }
+            longs.add(value);
+            vector.addRow();
+        }
+        return tokens.length;
+    }
+
+    private int addDoubles(ColumnPlan.Scalar plan, long[] tokens, int from, Vector vector, Longs longs) {
+        for (int i = from; i < tokens.length; i++) {
+            if (tokens[i] == Token.NULL) {
+                vector.addNull();
+                continue;
+            }
+            double value = isPlainNumber(plan, tokens[i]) ? number.toDouble() : Double.NaN;
+            if (Double.isNaN(value)) {
+                return i;
+            }
+            longs.add(Double.doubleToRawLongBits(value));
+            vector.addRow();
+        }
+        return tokens.length;
+    }
+
+    private int addDecimals(
+            ColumnPlan.Scalar plan, DecimalType type, long[] tokens, int from, Vector vector, Longs longs) {
+        for (int i = from; i < tokens.length; i++) {
+            if (tokens[i] == Token.NULL) {
+                vector.addNull();
+                continue;
+            }
+            if (!isPlainNumber(plan, tokens[i]) || !number.hasUnscaled(type.precision(), type.scale())) {
+                return i;
+            }
+            longs.add(number.unscaled(type.scale()));
+            vector.addRow();
+        }
+        return tokens.length;
+    }
+
+    private boolean isPlainMoment(ColumnPlan.Scalar plan, long token) {
+        return Token.kind(token) <= Token.STRING
+                && moment.scan(bytes, token)
+                && !moment.shortYear
+                && (!moment.dependsOnOrder || plan.dayFirst() != null)
+                && moment.isDay(Boolean.TRUE.equals(plan.dayFirst()));
+    }
+
+    private int addDates(ColumnPlan.Scalar plan, long[] tokens, int from, Vector vector, Longs longs) {
+        boolean dayFirst = Boolean.TRUE.equals(plan.dayFirst());
+        for (int i = from; i < tokens.length; i++) {
+            if (tokens[i] == Token.NULL) {
+                vector.addNull();
+                continue;
+            }
+            if (!isPlainMoment(plan, tokens[i]) || moment.hasTime) {
+                return i;
+            }
+            longs.add(moment.epochDay(dayFirst));
+            vector.addRow();
+        }
+        return tokens.length;
+    }
+
+    private int addTimestamps(
+            ColumnPlan.Scalar plan, TimestampType type, long[] tokens, int from, Vector vector, Longs longs) {
+        boolean dayFirst = Boolean.TRUE.equals(plan.dayFirst());
+        boolean eitherKind = utc && plan.basis() != ColumnPlan.Basis.INFERRED;
+        int unitNanos = (int) type.unit().nanos();
+        for (int i = from; i < tokens.length; i++) {
+            if (tokens[i] == Token.NULL) {
+                vector.addNull();
+                continue;
+            }
+            if (!isPlainMoment(plan, tokens[i]) || (moment.hasOffset != type.instant() && !eitherKind)) {
+                return i;
+            }
+            long second = moment.epochSecond(dayFirst);
+            int fraction = moment.nanos / unitNanos;
+            if (fraction * unitNanos != moment.nanos || (unitNanos == 1 && Math.abs(second) > NANOS_SECONDS)) {
+                return i;
+            }
+            longs.add(second * type.unit().perSecond() + fraction);
+            vector.addRow();
+        }
+        return tokens.length;
+    }
+
+    private int addBooleans(long[] tokens, int from, Vector vector, Longs longs) {
+        for (int i = from; i < tokens.length; i++) {
+            if (tokens[i] == Token.NULL) {
+                vector.addNull();
+                continue;
+            }
+            if (!Token.isBoolean(bytes, tokens[i])) {
+                return i;
+            }
+            longs.add(Token.length(tokens[i]) == 4 ? 1 : 0);
+            vector.addRow();
+        }
+        return tokens.length;
+    }
+
+    private void addOther(ColumnPlan.Scalar plan, long token, Vector vector, int row) {
+        int size = vector.size();
+        boolean inferred = plan.basis() == ColumnPlan.Basis.INFERRED;
+        try {
+            Object value = isNothing(token) ? null : value(plan, token);
+            if (inferred && !surveyed && !Survey.allows(plan.type(), token, value, number)) {
+                throw new Misjudged();
+            }
+            fitting.add(plan.type(), vector, value);
+        } catch (UnfitException e) {
+            if (inferred) {
+                requireSurveyed();
+            }
+            vector.truncate(size);
+            vector.addNull();
+            boolean finer = plan.type() instanceof TimestampType && inferred && moment.nanos != 0;
+            refuse(plan, row, finer ? new UnfitException(e.getMessage() + "; set Timestamp Unit to NANOS") : e);
+        }
+    }
+
+    /** The cell as {@link Fitting} takes it. */
+    private Object value(ColumnPlan.Scalar plan, long token) {
+        ColumnType type = plan.type();
+        if (plan.format() != null) {
+            return plan.format().read(Token.text(bytes, token));
+        }
+        Object value = ColumnType.isNumeric(type)
+                ? asNumber(plan, token)
+                : type instanceof DateType || type instanceof TimestampType ? asMoment(plan, token) : null;
+        if (value != null) {
+            return value;
+        }
+        String text = Token.text(bytes, token).strip();
+        try {
+            return ColumnType.isNested(type)
+                    ? Json.values(text)
+                    : type instanceof BinaryType ? Base64.getDecoder().decode(text) : text;
+        } catch (JsonProcessingException | IllegalArgumentException e) {
+            throw UnfitException.because(
+                    text,
+                    type instanceof BinaryType ? "is not Base64" : "is not JSON, as a cell of " + type + " must be");
+        }
+    }
+
+    private Object asNumber(ColumnPlan.Scalar plan, long token) {
+        boolean json = Token.kind(token) == Token.NUMBER;
+        char mark = json || plan.mark() == 0 ? '.' : plan.mark();
+        boolean scanned = number.scan(bytes, token, mark);
+        if (scanned && !(number.label && plan.basis() != ColumnPlan.Basis.DECLARED_NUMBER)) {
+            if (!json && plan.mark() == 0 && number.marked) {
+                requireSurveyed();
+            }
+            return number.toObject();
+        }
+        String text = Token.text(bytes, token).strip();
+        if (Texts.special(text) instanceof Double special) {
+            return special;
+        }
+        if (!scanned && number.scan(bytes, token, mark == '.' ? ',' : '.')) {
+            requireSurveyed();
+            throw UnfitException.because(text, "is no number where the Decimal Mark is [" + mark + "]");
+        }
+        throw UnfitException.of(text, plan.type());
+    }
+
+    private @Nullable Object asMoment(ColumnPlan.Scalar plan, long token) {
+        if (!moment.scan(bytes, token)) {
+            return null;
+        }
+        boolean dayFirst = plan.dayFirst() != null ? plan.dayFirst() : moment.isDay(true);
+        if (moment.dependsOnOrder && (plan.dayFirst() == null || !moment.isDay(dayFirst))) {
+            requireSurveyed();
+        }
+        if (moment.shortYear || !moment.isDay(dayFirst) || (plan.dayFirst() == null && moment.isAmbiguous())) {
+            throw UnfitException.because(
+                    Token.text(bytes, token), "is no date, or could be several; give its pattern in Column Types");
+        }
+        return moment.toObject(dayFirst);
+    }
+}
