@@ -59,6 +59,11 @@ public final class Duck {
         return file;
     }
 
+    /** Each column's name and type. */
+    public static List<String> types(String files) {
+        return query("SELECT column_name || ' ' || column_type FROM (DESCRIBE FROM '" + files + "')");
+    }
+
     /** The rows that only one of two queries has. */
     public static List<String> difference(String a, String b) {
         return query("SELECT t::VARCHAR FROM (((" + a + ") EXCEPT ALL (" + b + ")) UNION ALL ((" + b + ") EXCEPT ALL ("

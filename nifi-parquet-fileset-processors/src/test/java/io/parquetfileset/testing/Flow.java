@@ -55,6 +55,11 @@ public final class Flow {
                 .service("Record Reader", new JsonTreeReader());
     }
 
+    /** With the default Input Format, and no Record Reader. */
+    public static Flow textWriter(Object directory, String... properties) {
+        return new Flow(WriteParquetPartitioned.class, directory, properties);
+    }
+
     public static Flow parquetWriter(Object directory, String... properties) {
         return new Flow(WriteParquetPartitioned.class, directory, properties).set("Input Format", "Parquet");
     }
