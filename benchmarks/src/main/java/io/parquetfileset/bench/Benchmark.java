@@ -23,6 +23,7 @@ import picocli.CommandLine;
 public final class Benchmark implements Callable<Integer> {
     enum Suite {
         THROUGHPUT,
+        TEXT,
         RECORDS,
         LATENCY,
         HISTORY,
@@ -121,6 +122,7 @@ public final class Benchmark implements Callable<Integer> {
             for (Suite suite : suites) {
                 switch (suite) {
                     case THROUGHPUT -> throughput();
+                    case TEXT -> text();
                     case RECORDS -> new RecordBounds(this).run();
                     case LATENCY -> new Latency(this).run();
                     case HISTORY -> new LongHistory(this).run();
@@ -144,5 +146,13 @@ public final class Benchmark implements Callable<Integer> {
             }
         }
         report.summarize(work.resolve("speed.svg"));
+    }
+
+    private void text() throws IOException {
+        report.heading("table", "job", "seconds", "DuckDB");
+        for (String name : tables) {
+            new TextJobs(this, Table.of(name, scale, duck)).run();
+        }
+        report.summarize(work.resolve("text.svg"));
     }
 }

@@ -140,6 +140,17 @@ final class Extremes {
                                         + " AS c" + c)
                         .collect(joining(", ", "SELECT ", " FROM range(8200) r(i)")),
                 "FORMAT parquet, ROW_GROUP_SIZE 4096");
+        Stopwatch.Timing zipped = Stopwatch.write(
+                bench.nifi.group(name),
+                table("wide.csv.gz", "FROM read_parquet('" + file + "')", "FORMAT csv"),
+                Map.of(),
+                1,
+                work.resolve("out"));
+        zipped.expect("record.count", 8200);
+        row(
+                "writing " + name + " from gzipped CSV",
+                zipped.seconds(),
+                Files.size(work.resolve("wide.csv.gz")) / 1_000_000 + " MB");
         Stopwatch.Timing written = Stopwatch.write(
                 bench.nifi.group(name), file, Map.of("Input Format", "Parquet"), 1, work.resolve("out"));
         written.expect("record.count", 8200);

@@ -75,6 +75,16 @@ final class Growth {
                         Map.of("Input Format", "Parquet", "Partition By", table.key()),
                         runs,
                         bench.work.resolve("out")));
+        for (Format format : List.of(Format.CSV, Format.JSON_LINES)) {
+            jobs.put(
+                    format.label + " → partitions",
+                    (table, runs) -> Stopwatch.write(
+                            bench.nifi.group("write"),
+                            table.text(format, bench.duck),
+                            Map.of("Partition By", table.key()),
+                            runs,
+                            bench.work.resolve("out")));
+        }
         for (Map.Entry<String, Job> job : jobs.entrySet()) {
             if (bench.wants(job.getKey())) {
                 bench.report.row(

@@ -10,6 +10,7 @@ import io.parquetfileset.sandbox.Step;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -32,21 +33,19 @@ final class Latency {
                 .collect(joining("\n"));
         bench.duck.run("COPY (%s LIMIT 10) TO '%s/ten.parquet'"
                 .formatted(Table.readLineitem(work.resolve("lineitem.csv")), work));
-        Group group = bench.nifi.group("latency");
-        each(
-                "write",
-                group.add(
-                                "WriteParquetPartitioned",
-                                Map.of(
-                                        "Directory",
-                                        work + "/out",
-                                        "Record Reader",
-                                        RecordServices.csvReader(group),
-                                        "Max FlowFiles Per Commit",
-                                        "1"))
-                        .drop("failure"),
-                "success",
-                csv);
+        for (boolean records : List.of(false, true)) {
+            Group group = bench.nifi.group("latency");
+            Map<String, String> properties =
+                    new HashMap<>(Map.of("Directory", work + "/out" + records, "Max FlowFiles Per Commit", "1"));
+            if (records) {
+                properties.put("Record Reader", RecordServices.csvReader(group));
+            }
+            each(
+                    records ? "write through CSVReader" : "write CSV",
+                    group.add("WriteParquetPartitioned", properties).drop("failure"),
+                    "success",
+                    csv);
+        }
         for (String format : List.of("JSON Lines", "CSV", "Parquet")) {
             each(
                     "read as " + format,

@@ -108,6 +108,15 @@ TIMESTAMPTZ '2024-01-01' + to_microseconds(i * 5003 + r % 5000) AS traded, TIMES
         return folder.resolve("table.csv");
     }
 
+    /** The table as CSV or JSON Lines, made once. */
+    Path text(Format format, Duck duck) {
+        Path text = format == Format.CSV ? csv() : folder.resolve("table.json");
+        if (!Files.exists(text)) {
+            duck.run("COPY (FROM '%s') TO '%s' (FORMAT %s)".formatted(file(), text, format.duckName));
+        }
+        return text;
+    }
+
     Path file() {
         return folder.resolve("table.parquet");
     }

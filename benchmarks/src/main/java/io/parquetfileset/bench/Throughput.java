@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.parquetfileset.sandbox.Group;
 import io.parquetfileset.sandbox.Project;
+import io.parquetfileset.sandbox.Walkthrough;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -112,13 +113,7 @@ final class Throughput {
                 .getFirst());
         Group group = bench.nifi.group(job);
         Map<String, String> properties = fromCsv
-                ? Map.of(
-                        "Record Reader",
-                        RecordServices.csvReader(group),
-                        "Partition By",
-                        partitionBy,
-                        "File",
-                        "data.parquet")
+                ? Map.of("Column Types", Walkthrough.columnTypes(), "Partition By", partitionBy, "File", "data.parquet")
                 : Map.of("Input Format", "Parquet", "Partition By", partitionBy);
         double ours = checked(
                 expected,

@@ -39,14 +39,7 @@ public final class Examples {
                                 Files.createDirectories(work.resolve("sample")).toString()))
                 .configure(Map.of("executionNode", "PRIMARY"));
         Step writer = group.add(
-                        "WriteParquetPartitioned",
-                        Map.of(
-                                "Directory",
-                                orders.toString(),
-                                "Record Reader",
-                                group.service("CSVReader", Map.of()),
-                                "Partition By",
-                                "city"))
+                        "WriteParquetPartitioned", Map.of("Directory", orders.toString(), "Partition By", "city"))
                 .drop("failure");
         source.connect("success", writer);
         FlowQueue written = writer.keep("success");

@@ -1,5 +1,6 @@
 package io.parquetfileset.sandbox;
 
+import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -14,6 +15,13 @@ public final class Walkthrough {
     public record Result(Map<String, String> written, Map<String, String> read, Path csv, Path output) {}
 
     private Walkthrough() {}
+
+    public static String columnTypes() throws IOException {
+        return new ObjectMapper()
+                .readTree(FLOW.toFile())
+                .findPath("Column Types")
+                .asText();
+    }
 
     /** {@code prepare} may change the flow before it starts. */
     public static Result run(NiFi nifi, Path work, double scale, String directory, Consumer<Group> prepare)
