@@ -132,6 +132,10 @@ public final class FileLayout {
         }
     }
 
+    public WriteOptions options() {
+        return options;
+    }
+
     public StructType schema() {
         return schema;
     }

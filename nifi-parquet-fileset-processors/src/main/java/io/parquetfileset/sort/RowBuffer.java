@@ -2,7 +2,6 @@ package io.parquetfileset.sort;
 
 import io.parquetfileset.parquet.EncodedGroup;
 import io.parquetfileset.parquet.FileLayout;
-import io.parquetfileset.parquet.WriteOptions;
 import io.parquetfileset.rows.Batch;
 import io.parquetfileset.rows.ByteSink;
 import io.parquetfileset.rows.KeptBatches;
@@ -56,24 +55,20 @@ public final class RowBuffer implements Closeable {
     private long waitingWeight;
     private long waitingRows;
     private int partitionCount;
-    private boolean empty = true;
+
     private int sequence;
     private @Nullable SpillFile spill;
 
-    public RowBuffer(FileLayout layout, WriteOptions options, Resources resources) {
-        keys = new SortKeys(layout.schema(), options.sortBy());
+    public RowBuffer(FileLayout layout, Resources resources) {
+        keys = new SortKeys(layout.schema(), layout.options().sortBy());
         this.resources = resources;
         sorting = new InOrder<>(resources.threads(), resources.memory().encoding(), segments::add);
         kept = resources.memory().buffering().holder().lease();
     }
 
-    public boolean isEmpty() {
-        return empty;
-    }
-
     public void add(Batch batch, int[] partitions) throws IOException {
         waiting.add(new SegmentSorter.Assigned(waitingBatches.add(batch), partitions));
-        empty = false;
+
         waitingRows += batch.size();
         waitingWeight = waitingBatches.weight() + 16 * waitingRows;
         for (int partition : partitions) {

@@ -17,7 +17,6 @@ import io.parquetfileset.scan.FullScan;
 import io.parquetfileset.schema.FileSetException;
 import io.parquetfileset.schema.Names;
 import io.parquetfileset.schema.SchemaMerger;
-import io.parquetfileset.sort.RowBuffer;
 import io.parquetfileset.storage.Entry;
 import io.parquetfileset.storage.Storage;
 import io.parquetfileset.table.DataFile;
@@ -272,19 +271,21 @@ public final class Compaction {
                 .distinct()
                 .toList();
         Footer.WriterEntries own = widest.writerEntries();
-        FileStager stager = new FileStager(
-                layout,
-                transaction,
-                new Footer.WriterEntries(partitionColumns.schema(), own.load(), own.loadBegan(), own.namedByColumn()),
-                widest.entries(),
-                partition -> new FileStager.Destination(folder, names.size() == 1 ? names.getFirst() : "", true),
-                resources);
-        try (RowBuffer buffer = new RowBuffer(layout, settings.options(), resources);
+        try (FileStager stager = new FileStager(
+                        layout,
+                        true,
+                        transaction,
+                        new Footer.WriterEntries(
+                                partitionColumns.schema(), own.load(), own.loadBegan(), own.namedByColumn()),
+                        widest.entries(),
+                        partition ->
+                                new FileStager.Destination(folder, names.size() == 1 ? names.getFirst() : "", true),
+                        resources);
                 FullScan scan = new FullScan(files, layout.schema(), ReadOptions.AS_STORED, resources)) {
             while (scan.next() instanceof Batch batch) {
-                buffer.add(batch, new int[batch.size()]);
+                stager.add(batch, new int[batch.size()]);
             }
-            stager.stage(buffer, scan.rows(), 1);
+            stager.finish(scan.rows(), 1);
         }
         transaction.rewrite(group.members().stream()
                 .map(member -> new OldFile(member.file().entry(), member.rows()))

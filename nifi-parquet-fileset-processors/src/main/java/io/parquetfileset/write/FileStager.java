@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.parquetfileset.parquet.EncodedGroup;
 import io.parquetfileset.parquet.FileLayout;
 import io.parquetfileset.parquet.Footer;
+import io.parquetfileset.parquet.GroupEncoder;
 import io.parquetfileset.parquet.ParquetOutput;
 import io.parquetfileset.pattern.FileNames;
 import io.parquetfileset.rows.Batch;
@@ -26,10 +27,14 @@ import java.util.TreeMap;
 import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.IntFunction;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Encodes buffered rows on workers and stages each partition's files in a transaction. */
-final class FileStager {
+/**
+ * Encodes rows on workers and stages each partition's files in a transaction. Rows that need sorting, by partition or
+ * by key, are buffered to the end; others are staged as they come. For one thread.
+ */
+final class FileStager implements Closeable {
     /** {@code file} is empty for generated names; {@code taken} if that name is known not to be free. */
     record Destination(String folder, String file, boolean taken) {}
 
@@ -42,10 +47,18 @@ final class FileStager {
     private final Resources resources;
 
     private final LongAdder rows = new LongAdder();
-    private @Nullable PartitionFiles large;
+    private final RowBuffer buffer;
 
+    /** Null where the rows are buffered. */
+    private final @Nullable GroupEncoder direct;
+
+    private @Nullable PartitionFiles large;
+    private boolean empty = true;
+
+    /** With {@code onePartition}, all rows have partition 0 or none. */
     FileStager(
             FileLayout layout,
+            boolean onePartition,
             Transaction transaction,
             Footer.WriterEntries writerEntries,
             Map<String, String> otherEntries,
@@ -57,10 +70,49 @@ final class FileStager {
         this.resources = resources;
         footerEntries = new TreeMap<>(otherEntries);
         footerEntries.putAll(ParquetOutput.entries(transaction.id(), writerEntries));
+        buffer = new RowBuffer(layout, resources);
+        direct = onePartition && layout.options().sortBy().isEmpty()
+                ? new GroupEncoder(layout, EncodedGroup.MAX_WEIGHT / 2, resources, this::appendToOnly)
+                : null;
+    }
+
+    boolean isEmpty() {
+        return empty;
+    }
+
+    /** At least one of the rows must have a partition. */
+    void add(Batch batch, int[] partitions) throws IOException {
+        empty = false;
+        if (direct == null) {
+            buffer.add(batch, partitions);
+            return;
+        }
+        int[] kept = IntStream.range(0, partitions.length)
+                .filter(row -> partitions[row] != RowBuffer.NO_PARTITION)
+                .toArray();
+        direct.add(kept.length == batch.size() ? batch : batch.take(kept, kept.length));
+    }
+
+    private void appendToOnly(List<EncodedGroup> groups) throws IOException {
+        large = large != null ? large : new PartitionFiles(0);
+        large.write(groups);
     }
 
     /** Fails unless the files then hold {@code expectedRows}. */
-    void stage(RowBuffer buffer, long expectedRows, int parallelism) throws IOException {
+    void finish(long expectedRows, int parallelism) throws IOException {
+        if (direct == null) {
+            drain(parallelism);
+        } else {
+            direct.finish();
+            requireNonNull(large).finish();
+        }
+        if (rows.sum() != expectedRows) {
+            throw new FileSetException("The new files hold %d rows in place of %d, so none was published."
+                    .formatted(rows.sum(), expectedRows));
+        }
+    }
+
+    private void drain(int parallelism) throws IOException {
         try (InOrder<List<Encoded>> encoding =
                 new InOrder<>(resources.threads() + 1, resources.memory().encoding(), this::append)) {
             buffer.drain(encoding, (work, last) -> {
@@ -71,14 +123,16 @@ final class FileStager {
                     encoding.submit(task);
                 }
             });
-        } finally {
-            if (large != null) {
-                large.close();
-            }
         }
-        if (rows.sum() != expectedRows) {
-            throw new FileSetException("The new files hold %d rows in place of %d, so none was published."
-                    .formatted(rows.sum(), expectedRows));
+    }
+
+    /** What has been staged stays the transaction's to publish or remove. */
+    @Override
+    public void close() throws IOException {
+        try (PartitionFiles unused = large;
+                buffer;
+                direct) {
+            large = null;
         }
     }
 

@@ -3,7 +3,6 @@ package io.parquetfileset.write;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
-import io.parquetfileset.pattern.PathRenderer;
 import io.parquetfileset.schema.ColumnType.StructType;
 import io.parquetfileset.schema.FileSetException;
 import io.parquetfileset.schema.Widening;
@@ -22,7 +21,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
-import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Writes some inputs to one target in one commit. An input is written whole, or not at all. */
@@ -124,7 +122,7 @@ public final class PartitionedWrite {
                 StructType schema = fixed;
                 for (boolean again = true; again; ) {
                     // What the partitions hold by now is of no concern here.
-                    try (Pass pass = new Pass(storage, partition -> true, settings, fixed, schema)) {
+                    try (Pass pass = new Pass(storage, mode, partition -> true, settings, fixed, schema)) {
                         pass.read(input, false);
                         again = pass.spoiled();
                         schema = pass.schema();
@@ -143,7 +141,7 @@ public final class PartitionedWrite {
             return mode.admits(partition);
         };
         while (true) {
-            try (Pass pass = new Pass(storage, admission, settings, fixed, schema)) {
+            try (Pass pass = new Pass(storage, mode, admission, settings, fixed, schema)) {
                 boolean allRead = readAll(pass, live);
                 if (!allRead && !schema.equals(fixed)) {
                     // The schema that this pass began with may owe something to an input that has now failed.
@@ -191,37 +189,22 @@ public final class PartitionedWrite {
         Map<Input, Long> rows = inputs.stream()
                 .collect(
                         toMap(input -> input, input -> ((Outcome.Written) requireNonNull(outcomes.get(input))).rows()));
-        try (Transaction transaction = mode.begin()) {
-            return (buffered == null
-                            || stage(
-                                    buffered,
-                                    rows.values().stream()
-                                            .mapToLong(Long::longValue)
-                                            .sum(),
-                                    transaction))
-                    && mode.commit(transaction, rows);
+        if (buffered == null) {
+            try (Transaction nothing = mode.begin()) {
+                return mode.commit(nothing, rows);
+            }
         }
+        return stage(buffered, rows.values().stream().mapToLong(Long::longValue).sum())
+                && mode.commit(buffered.transaction, rows);
     }
 
     /** False if another writer changed the schema meanwhile. */
-    private boolean stage(Pass.BufferedRows buffered, long rows, Transaction transaction) throws IOException {
+    private boolean stage(Pass.BufferedRows buffered, long rows) throws IOException {
         if (!(Widening.typed(buffered.schema) instanceof StructType typed)) {
             throw new FileSetException("Every value is null, so no column has a type yet. Set Column Types.");
         }
-        IntFunction<FileStager.Destination> destinations = partition -> {
-            PathRenderer.Place place = buffered.partitions.place(partition);
-            return new FileStager.Destination(
-                    place.folder(), place.file(), mode.isTaken(buffered.partitions.partition(partition), place.file()));
-        };
-        new FileStager(
-                        buffered.layout,
-                        transaction,
-                        mode.entries(
-                                buffered.partitionColumns, settings.template().fileHoldsColumn()),
-                        Map.of(),
-                        destinations,
-                        settings.resources())
-                .stage(buffered.buffer, rows, storage.parallelism(1));
+        buffered.stager.finish(rows, storage.parallelism(1));
+        Transaction transaction = buffered.transaction;
         List<String> filled =
                 transaction.files().stream().map(NewFile::folder).distinct().toList();
         files = transaction.files().size();

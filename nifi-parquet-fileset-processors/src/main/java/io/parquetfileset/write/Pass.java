@@ -10,8 +10,8 @@ import io.parquetfileset.schema.ColumnType;
 import io.parquetfileset.schema.ColumnType.NullType;
 import io.parquetfileset.schema.ColumnType.StructType;
 import io.parquetfileset.schema.Names;
-import io.parquetfileset.sort.RowBuffer;
 import io.parquetfileset.storage.Storage;
+import io.parquetfileset.table.Transaction;
 import io.parquetfileset.tasks.InOrder;
 import java.io.Closeable;
 import java.io.IOException;
@@ -29,10 +29,9 @@ final class Pass implements Closeable {
     /** Everything that depends on the schema. */
     final class BufferedRows {
         final StructType schema;
-        final StructType partitionColumns;
-        final FileLayout layout;
-        final Partitions partitions;
-        final RowBuffer buffer;
+        final Transaction transaction = mode.begin();
+        final FileStager stager;
+        private final Partitions partitions;
         final boolean dependsOnZone;
         private final int[] stored;
 
@@ -49,29 +48,43 @@ final class Pass implements Closeable {
                     .toArray();
             // A file needs at least one column to have rows.
             stored = settings.keepPartitionColumns() || notInFolders.length == 0 ? typed : notInFolders;
-            partitionColumns = schema.select(Arrays.stream(typed)
+            StructType partitionColumns = schema.select(Arrays.stream(typed)
                     .filter(renderer.heldByFolders()::contains)
                     .toArray());
-            layout = new FileLayout(schema.select(stored), settings.options());
+
             partitions = new Partitions(
                     renderer,
                     admission,
                     storage.parallelism(settings.resources().threads()),
                     settings.template().fileHoldsColumn());
-            buffer = new RowBuffer(layout, settings.options(), settings.resources());
+            stager = new FileStager(
+                    new FileLayout(schema.select(stored), settings.options()),
+                    renderer.columns().isEmpty(),
+                    transaction,
+                    mode.entries(partitionColumns, settings.template().fileHoldsColumn()),
+                    Map.of(),
+                    this::destination,
+                    settings.resources());
+        }
+
+        private FileStager.Destination destination(int partition) {
+            PathRenderer.Place place = partitions.place(partition);
+            return new FileStager.Destination(
+                    place.folder(), place.file(), mode.isTaken(partitions.partition(partition), place.file()));
         }
     }
 
-    /** A fault of the buffer, which holds the rows of all inputs, and so of no one input. */
+    /** A fault of the buffer or the staged file, which holds the rows of all inputs, and so of no one input. */
     static final class BufferException extends IOException {
         private static final long serialVersionUID = 1L;
 
         BufferException(Exception cause) {
-            super("Rows cannot be buffered", cause);
+            super("Rows cannot be staged", cause);
         }
     }
 
     private final Storage storage;
+    private final WriteMode mode;
     private final Partitions.Admission admission;
     private final WriteSettings settings;
     private final StructType fixed;
@@ -83,7 +96,14 @@ final class Pass implements Closeable {
     private long accepted;
 
     /** {@code schema} is {@code fixed}, or what an earlier pass grew it to. */
-    Pass(Storage storage, Partitions.Admission admission, WriteSettings settings, StructType fixed, StructType schema) {
+    Pass(
+            Storage storage,
+            WriteMode mode,
+            Partitions.Admission admission,
+            WriteSettings settings,
+            StructType fixed,
+            StructType schema) {
+        this.mode = mode;
         this.admission = admission;
         this.storage = storage;
         this.settings = settings;
@@ -102,7 +122,7 @@ final class Pass implements Closeable {
     /** Null if there are no rows to write. */
     @Nullable
     BufferedRows buffered() {
-        return buffered == null || buffered.buffer.isEmpty() ? null : buffered;
+        return buffered == null || buffered.stager.isEmpty() ? null : buffered;
     }
 
     /** Returns the number of rows accepted. Unless {@code keep}, the input is read only for its invalid rows. */
@@ -238,7 +258,7 @@ final class Pass implements Closeable {
         }
         if (keep && !spoiled && count > 0) {
             try {
-                buffered.buffer.add(fitted.batch().select(buffered.stored), partitions);
+                buffered.stager.add(fitted.batch().select(buffered.stored), partitions);
             } catch (IOException | RuntimeException e) {
                 throw new BufferException(e);
             }
@@ -251,7 +271,9 @@ final class Pass implements Closeable {
         BufferedRows open = buffered;
         buffered = null;
         if (open != null) {
-            open.buffer.close();
+            try (Transaction unused = open.transaction) {
+                open.stager.close();
+            }
         }
     }
 }
