@@ -37,7 +37,8 @@ final class ContentOpener implements FlowFileInput.Opener {
     }
 
     @Override
-    public Input.Reader open(InputStream content, Input.Expected expected) throws IOException {
+    public Input.Reader open(InputStream content, ContentChecksum checksum, Input.Expected expected)
+            throws IOException {
         String source = flowFile.getAttribute(Attributes.SOURCE_DIRECTORY);
         if (WriterProperties.overwrites(settings) && source != null && Stores.overlap(source, directory)) {
             throw new FileSetException(
@@ -48,7 +49,7 @@ final class ContentOpener implements FlowFileInput.Opener {
         if (InputProperties.usesRecordReader(settings)) {
             return new RecordSource(settings, trigger.log()).open(flowFile, content, again);
         }
-        PushbackInputStream bytes = new PushbackInputStream(content, START_BYTES);
+        PushbackInputStream bytes = new PushbackInputStream(checksum.watch(content), START_BYTES);
         byte[] start = bytes.readNBytes(START_BYTES);
         bytes.unread(start);
         String format = settings.text(InputProperties.INPUT_FORMAT);

@@ -12,8 +12,6 @@ import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.zip.CRC32;
-import java.util.zip.CRC32C;
 import org.apache.nifi.flowfile.FlowFile;
 import org.apache.nifi.processor.ProcessSession;
 import org.apache.nifi.processor.Relationship;
@@ -21,16 +19,18 @@ import org.jspecify.annotations.Nullable;
 
 /** A FlowFile as the writer's input. Only for the session's thread. */
 final class FlowFileInput implements Input {
+    /** Up to this size, a reading for the checksum alone costs less than staging rows in vain would. */
+    private static final long SMALL_BYTES = 4 << 20;
+
     interface Opener {
-        Input.Reader open(InputStream content, Expected expected) throws IOException;
+        Input.Reader open(InputStream content, ContentChecksum checksum, Expected expected) throws IOException;
     }
 
     private final ProcessSession session;
     private final FlowFile flowFile;
     private final Opener opener;
     private final boolean routesInvalid;
-    private final String key;
-    private final String content;
+    private final ContentChecksum checksum;
     private final Destination destination;
     private @Nullable FlowFile invalid;
     private @Nullable OutputStream invalidLines;
@@ -50,20 +50,7 @@ final class FlowFileInput implements Input {
         this.flowFile = flowFile;
         this.opener = opener;
         this.routesInvalid = routesInvalid;
-        // A FlowFile keeps its UUID when a loop gives it new content, which is then new data.
-        CRC32C checksum = new CRC32C();
-        CRC32 second = new CRC32();
-        session.read(flowFile, bytes -> {
-            byte[] buffer = new byte[(int) Math.min(flowFile.getSize() + 1, 256 << 10)];
-            for (int length = bytes.read(buffer); length >= 0; length = bytes.read(buffer)) {
-                checksum.update(buffer, 0, length);
-                second.update(buffer, 0, length);
-            }
-        });
-        checksum.update(destination.layout().getBytes(UTF_8));
-        key = flowFile.getAttribute("uuid") + ":" + flowFile.getSize() + ":" + Long.toHexString(checksum.getValue());
-        // Parts of one load may share a name, and 32 bits would then now and then take two for one.
-        content = flowFile.getSize() + ":" + Long.toHexString(checksum.getValue() << 32 | second.getValue());
+        checksum = new ContentChecksum(session, flowFile, destination.layout());
     }
 
     FlowFile flowFile() {
@@ -72,7 +59,14 @@ final class FlowFileInput implements Input {
 
     @Override
     public String key() {
-        return key;
+        // A FlowFile keeps its UUID when a loop gives it new content, which is then new data.
+        return flowFile.getAttribute("uuid") + ":" + flowFile.getSize() + ":"
+                + Long.toHexString(checksum.value() >>> 32);
+    }
+
+    @Override
+    public boolean hasKeyAtHand() {
+        return checksum.isKnown() || flowFile.getSize() <= SMALL_BYTES;
     }
 
     @Override
@@ -90,7 +84,10 @@ final class FlowFileInput implements Input {
                 ? ""
                 : requireNonNullElse(flowFile.getAttribute(Attributes.SPLIT_FROM), "");
         String name = index == null ? label : source + "#" + index;
-        return new Load.Part(index != null && destination.byIndex() ? name : name + ":" + content, label, content, key);
+        // Parts of one load may share a name, and 32 bits would then now and then take two for one.
+        String content = flowFile.getSize() + ":" + Long.toHexString(checksum.value());
+        return new Load.Part(
+                index != null && destination.byIndex() ? name : name + ":" + content, label, content, key());
     }
 
     @Override
@@ -113,7 +110,7 @@ final class FlowFileInput implements Input {
         discardInvalid();
         InputStream bytes = session.read(flowFile);
         try {
-            Input.Reader reader = opener.open(bytes, expected);
+            Input.Reader reader = opener.open(bytes, checksum, expected);
             return new Input.Reader() {
                 @Override
                 public Input.@Nullable Chunk next() throws IOException {

@@ -25,17 +25,19 @@ public final class Append implements WriteMode {
     private final WriteSettings settings;
     private final Set<FileChange> changes = new LinkedHashSet<>();
 
+    /** Large inputs are nearly always new, so they are staged first, and looked for once that has given their keys. */
+    private List<Input> putOff = List.of();
+
     public Append(WritableFolder folder, WriteSettings settings) {
         this.folder = folder;
         this.settings = settings;
     }
 
     @Override
-    public Map<Input, Outcome> recover(List<Input> inputs) throws IOException {
-        Map<String, Ledger.Earlier> earlier = folder.ledger()
-                .recover(
-                        inputs.stream().collect(toMap(Input::key, Input::hasSucceededHere, Boolean::logicalOr)),
-                        settings.resources().threads());
+    public Map<Input, Outcome> recover(List<Input> given) throws IOException {
+        putOff = given.size() == 1 && !given.getFirst().hasKeyAtHand() ? given : List.of();
+        List<Input> inputs = putOff.isEmpty() ? given : List.of();
+        Map<String, Ledger.Earlier> earlier = earlier(inputs);
         Map<Input, Outcome> outcomes = new HashMap<>();
         Set<String> keys = new HashSet<>();
         for (Input input : inputs) {
@@ -54,6 +56,22 @@ public final class Append implements WriteMode {
             }
         }
         return outcomes;
+    }
+
+    private Map<String, Ledger.Earlier> earlier(List<Input> inputs) throws IOException {
+        return inputs.isEmpty()
+                ? Map.of()
+                : folder.ledger()
+                        .recover(
+                                inputs.stream().collect(toMap(Input::key, Input::hasSucceededHere, Boolean::logicalOr)),
+                                settings.resources().threads());
+    }
+
+    @Override
+    public boolean confirmNew() throws IOException {
+        boolean confirmed = earlier(putOff).isEmpty();
+        putOff = List.of();
+        return confirmed;
     }
 
     @Override

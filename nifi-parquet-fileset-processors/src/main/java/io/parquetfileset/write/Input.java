@@ -25,6 +25,11 @@ public interface Input {
     /** The same for each retry of this input, and for no other. */
     String key();
 
+    /** False where {@link #key} would take a reading of its own, which a reading of the rows may spare it. */
+    default boolean hasKeyAtHand() {
+        return true;
+    }
+
     /** Whether it has been to success from this folder, so that it is sent again on purpose. */
     boolean hasSucceededHere();
 

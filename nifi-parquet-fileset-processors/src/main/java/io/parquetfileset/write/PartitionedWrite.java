@@ -57,8 +57,9 @@ public final class PartitionedWrite {
             outcomes.putAll(mode.recover(inputs));
             List<Input> earlier = written(inputs);
             if (!stageAndCommit(inputs.stream()
-                    .filter(input -> !outcomes.containsKey(input))
-                    .toList())) {
+                            .filter(input -> !outcomes.containsKey(input))
+                            .toList())
+                    || !mode.confirmNew()) {
                 continue;
             }
             List<Input> written = written(inputs);
@@ -194,7 +195,10 @@ public final class PartitionedWrite {
                 return mode.commit(nothing, rows);
             }
         }
-        return stage(buffered, rows.values().stream().mapToLong(Long::longValue).sum())
+        return mode.confirmNew()
+                && stage(
+                        buffered,
+                        rows.values().stream().mapToLong(Long::longValue).sum())
                 && mode.commit(buffered.transaction, rows);
     }
 

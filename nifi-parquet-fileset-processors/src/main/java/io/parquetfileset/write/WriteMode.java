@@ -35,6 +35,11 @@ public interface WriteMode {
 
     Transaction begin();
 
+    /** Looks for the inputs that {@link #recover} has put off. False if one was written before, so that all must start again. */
+    default boolean confirmNew() throws IOException {
+        return true;
+    }
+
     /** Takes the staged files, which have these inputs' rows, past the commit point. False to start again. */
     boolean commit(Transaction transaction, Map<Input, Long> rows) throws IOException;
 

@@ -1,5 +1,6 @@
 package io.parquetfileset.processors;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -13,12 +14,15 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Assertions;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Inputs that span several chunks, runs, pages and work units. */
 class LargeInputTest {
@@ -114,5 +118,22 @@ class LargeInputTest {
                 "SELECT []::INT[] AS a, [1] AS b, [1, NULL] AS c, ['x\"\ny'] AS d, MAP {1: true} AS e, ''::BLOB AS f");
         assertThat(Flow.read(folder, "Output Format", "CSV").getLast())
                 .isEqualTo(Flow.json("[],[1],'[1,null]','[''x\\''\\ny'']','{''1'':true}',''"));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {",", ";"})
+    void aLargeFlowFileThatIsRetriedIsWrittenOnceEvenIfItWouldNowFail(String separator) throws IOException {
+        byte[] csv = ("k,text\n" + "1,some text to make it large\n".repeat(200_000)).getBytes(UTF_8);
+        Map<String, String> same = Map.of("uuid", "11111111-2222-3333-4444-555555555555");
+        Flow.textWriter(folder).run(csv, same).succeeded();
+        Flow.textWriter(folder, "Separator", separator)
+                .run(csv, same)
+                .one("success")
+                .assertAttributeEquals("record.count", "200000");
+        assertThat(Duck.query("SELECT count(*) FROM '" + folder + "/*.parquet'"))
+                .containsExactly("200000");
+        try (Stream<Path> staged = Files.list(folder.resolve("_fileset/staging"))) {
+            assertThat(staged).isEmpty();
+        }
     }
 }

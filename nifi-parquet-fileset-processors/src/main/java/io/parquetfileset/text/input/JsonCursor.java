@@ -28,6 +28,12 @@ final class JsonCursor {
     private final int size;
     private int firstOfRow;
 
+    /** Of the row, at any depth. */
+    private int keysSeen;
+
+    /** For each key of the last row, by its place there: its token, and where it stood with its quotes and colon. */
+    private long[] lastKeys = new long[64];
+
     long[] tokens;
     int count;
     int at;
@@ -67,6 +73,7 @@ final class JsonCursor {
             throw unexpected("an object, in braces");
         }
         firstOfRow = count;
+        keysSeen = 0;
         object(1);
         return tokens[firstOfRow];
     }
@@ -88,18 +95,39 @@ final class JsonCursor {
         objects++;
         if (peek() != '}') {
             do {
-                if (peek() != '"') {
-                    throw unexpected("a key, in double quotes");
-                }
-                add(string());
-                if (peek() != ':') {
-                    throw unexpected("a colon");
-                }
-                at++;
+                add(key());
                 value(depth);
             } while (takeComma('}'));
         }
         close(Token.OBJECT, index, start);
+    }
+
+    /** Most rows have the keys of the last. Those are recognised without a search for their end, and get the same token. */
+    private long key() {
+        byte quote = peek();
+        int slot = 2 * keysSeen++;
+        if (slot == lastKeys.length) {
+            lastKeys = Arrays.copyOf(lastKeys, 2 * slot);
+        }
+        int length = Token.length(lastKeys[slot + 1]);
+        if (length > 0 && Words.equal(bytes, at, Token.start(lastKeys[slot + 1]), length)) {
+            at += length;
+            return lastKeys[slot];
+        }
+        if (quote != '"') {
+            throw unexpected("a key, in double quotes");
+        }
+        int start = at;
+        int line = lines;
+        long key = string();
+        if (peek() != ':') {
+            throw unexpected("a colon");
+        }
+        at++;
+        lastKeys[slot] = key;
+        lastKeys[slot + 1] =
+                lines == line && at - start <= ByteSink.SLACK ? Token.of(Token.CELL, start, at) : Token.NULL;
+        return key;
     }
 
     private void array(int depth) {

@@ -33,8 +33,9 @@ final class JsonReader {
         Keys keys = new Keys(plan);
         for (int i = 0; i < objects.length; i++) {
             int end = Token.end(objects[i]);
+            int place = 0;
             for (int at = Token.start(objects[i]) + 1; at < end; at = JsonTokens.after(tokens, at + 1)) {
-                int field = keys.field(tokens[at]);
+                int field = keys.field(tokens[at], place++);
                 if (members[field][i] != Token.NULL) {
                     repeated(plan, tokens[at], rowOf[i]);
                 }
@@ -54,15 +55,29 @@ final class JsonReader {
     private final class Keys {
         private final ColumnPlan.Struct plan;
         private final DistinctValues known;
-        private int[] fields;
+        private final int[] fields;
+        private final long[] lastKeys;
+        private final int[] lastFields;
 
         Keys(ColumnPlan.Struct plan) {
             this.plan = plan;
             fields = new int[plan.fields().size() + 1];
+            lastKeys = new long[fields.length];
+            lastFields = new int[fields.length];
             known = new DistinctValues(new Bytes(fields.length, 16 * fields.length), fields.length);
         }
 
-        int field(long key) {
+        /** {@code place} is the key's in its object. */
+        int field(long key, int place) {
+            int slot = Math.min(place, lastKeys.length - 1);
+            if (lastKeys[slot] != key) {
+                lastFields[slot] = find(key);
+                lastKeys[slot] = key;
+            }
+            return lastFields[slot];
+        }
+
+        private int find(long key) {
             int count = known.values().count();
             int number = known.number(bytes, Token.start(key), Token.length(key));
             if (number == count) {

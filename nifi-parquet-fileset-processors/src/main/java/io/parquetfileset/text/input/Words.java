@@ -23,6 +23,17 @@ final class Words {
         return Long.numberOfTrailingZeros(marks) >>> 3;
     }
 
+    /** Of at least one byte, and at most the slack. */
+    static boolean equal(byte[] bytes, int a, int b, int length) {
+        long different = 0;
+        int done = 0;
+        for (; length - done > 8; done += 8) {
+            different |= ByteSink.getLong(bytes, a + done) ^ ByteSink.getLong(bytes, b + done);
+        }
+        long last = ByteSink.getLong(bytes, a + done) ^ ByteSink.getLong(bytes, b + done);
+        return (different | last << (64 - 8 * (length - done))) == 0;
+    }
+
     /** {@code to} if there is none. */
     static int indexOf(byte[] bytes, int from, int to, int character) {
         for (int at = from; at < to; at += 8) {
