@@ -3,7 +3,6 @@ package io.parquetfileset.text.input;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
-import io.parquetfileset.rows.ByteSink;
 import io.parquetfileset.rows.Bytes;
 import io.parquetfileset.rows.Fitting;
 import io.parquetfileset.rows.Longs;
@@ -27,6 +26,7 @@ import java.util.Arrays;
 import java.util.Base64;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.IntUnaryOperator;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -81,17 +81,43 @@ final class CellReader {
         if (type instanceof NullType) {
             return Vector.nulls(type, tokens.length);
         }
-        if (type instanceof TextType) {
-            return texts(tokens);
+        int count = 0;
+        for (long token : tokens) {
+            count += token == Token.NULL ? 0 : 1;
         }
-        Vector vector = Vector.empty(type, tokens.length);
+        if (count == tokens.length) {
+            return values(plan, tokens, index -> rowOf[index]);
+        }
+        // Nulls are set aside without a branch, so that few values among many of them cost little.
+        int[] places = new int[count + 1];
+        for (int i = 0, next = 0; i < tokens.length; i++) {
+            places[next] = i;
+            next += tokens[i] == Token.NULL ? 0 : 1;
+        }
+        long[] present = new long[count];
+        Arrays.setAll(present, index -> tokens[places[index]]);
+        Vector values = values(plan, present, index -> rowOf[places[index]]);
+        int[] positions = new int[tokens.length];
+        Arrays.fill(positions, Vector.NULL);
+        for (int index = 0; index < count; index++) {
+            positions[places[index]] = values.position(index);
+        }
+        return new Vector(values.values(), positions, tokens.length);
+    }
+
+    /** Of tokens that are not null, though a blank or unfit one gives a null. */
+    private Vector values(ColumnPlan.Scalar plan, long[] tokens, IntUnaryOperator rowOf) {
+        if (plan.type() instanceof TextType text) {
+            return new Vector(text.kind().equals("JSON") ? jsonTexts(tokens) : texts(tokens));
+        }
+        Vector vector = Vector.empty(plan.type(), tokens.length);
         int done = 0;
         while (done < tokens.length) {
             done = vector.values() instanceof Longs longs && plan.format() == null
                     ? addPlain(plan, tokens, done, vector, longs)
                     : done;
             if (done < tokens.length) {
-                addOther(plan, tokens[done], vector, rowOf[done]);
+                addOther(plan, tokens[done], vector, rowOf.applyAsInt(done));
                 done++;
             }
         }
@@ -102,47 +128,39 @@ final class CellReader {
         return Token.kind(token) == Token.QUOTED_NULL || Token.isBlank(bytes, token);
     }
 
-    private Vector texts(long[] tokens) {
+    private Bytes texts(long[] tokens) {
         int size = 0;
         for (long token : tokens) {
             size += Token.length(token);
         }
-        byte[] from = bytes;
-        ByteSink data = new ByteSink(size);
-        byte[] into = data.array();
-        int[] offsets = new int[tokens.length + 1];
-        int[] positions = new int[tokens.length];
-        int count = 0;
-        int end = 0;
-        for (int i = 0; i < tokens.length; i++) {
-            long token = tokens[i];
+        Bytes texts = new Bytes(tokens.length, size);
+        for (long token : tokens) {
             if (Token.kind(token) == Token.END) {
-                end = putJson(token, into, end);
+                texts.add(asJson(token));
             } else {
-                ByteSink.copyPadded(from, Token.start(token), into, end, Token.length(token));
-                end += Token.length(token);
+                texts.addPadded(bytes, Token.start(token), Token.length(token));
             }
-            int missing = token == Token.NULL ? -1 : 0;
-            positions[i] = count | missing;
-            count += 1 + missing;
-            offsets[count] = end;
         }
-        data.resize(end);
-        return new Vector(new Bytes(data, offsets, count), count == tokens.length ? null : positions, tokens.length);
+        return texts;
     }
 
-    /** An object or an array as text, on one line. */
-    private int putJson(long token, byte[] into, int at) {
-        String json = Token.text(bytes, token);
-        byte[] line = (json.indexOf('\n') < 0
-                        ? json
-                        : SPACE_BETWEEN_TOKENS.matcher(json).replaceAll("$1"))
+    private Bytes jsonTexts(long[] tokens) {
+        Bytes texts = new Bytes(tokens.length, 0);
+        Arrays.stream(tokens).forEach(token -> texts.add(asJson(token)));
+        return texts;
+    }
+
+    /** A string in its quotes, and an object or an array on one line. */
+    private byte[] asJson(long token) {
+        String text = Token.text(bytes, token);
+        boolean spread = Token.kind(token) == Token.END && text.indexOf('\n') >= 0;
+        return (Token.kind(token) == Token.STRING
+                        ? Json.write(text)
+                        : spread ? SPACE_BETWEEN_TOKENS.matcher(text).replaceAll("$1") : text)
                 .getBytes(UTF_8);
-        System.arraycopy(line, 0, into, at, line.length);
-        return at + line.length;
     }
 
-    /** Adds tokens for as long as they are null or plainly fit, and returns the index of the first that does not. */
+    /** Adds tokens for as long as they plainly fit, and returns the index of the first that does not. */
     private int addPlain(ColumnPlan.Scalar plan, long[] tokens, int from, Vector vector, Longs longs) {
         return switch (plan.type()) {
             case IntType type when type.signed() -> addIntegers(plan, 64 - type.bits(), tokens, from, vector, longs);
@@ -166,10 +184,6 @@ final class CellReader {
     private int addIntegers(
             ColumnPlan.Scalar plan, int spareBits, long[] tokens, int from, Vector vector, Longs longs) {
         for (int i = from; i < tokens.length; i++) {
-            if (tokens[i] == Token.NULL) {
-                vector.addNull();
-                continue;
-            }
             if (!isPlainNumber(plan, tokens[i]) || !number.isLong()) {
                 return i;
             }
@@ -185,10 +199,6 @@ final class CellReader {
 
     private int addDoubles(ColumnPlan.Scalar plan, long[] tokens, int from, Vector vector, Longs longs) {
         for (int i = from; i < tokens.length; i++) {
-            if (tokens[i] == Token.NULL) {
-                vector.addNull();
-                continue;
-            }
             double value = isPlainNumber(plan, tokens[i]) ? number.toDouble() : Double.NaN;
             if (Double.isNaN(value)) {
                 return i;
@@ -202,10 +212,6 @@ final class CellReader {
     private int addDecimals(
             ColumnPlan.Scalar plan, DecimalType type, long[] tokens, int from, Vector vector, Longs longs) {
         for (int i = from; i < tokens.length; i++) {
-            if (tokens[i] == Token.NULL) {
-                vector.addNull();
-                continue;
-            }
             if (!isPlainNumber(plan, tokens[i]) || !number.hasUnscaled(type.precision(), type.scale())) {
                 return i;
             }
@@ -226,10 +232,6 @@ final class CellReader {
     private int addDates(ColumnPlan.Scalar plan, long[] tokens, int from, Vector vector, Longs longs) {
         boolean dayFirst = Boolean.TRUE.equals(plan.dayFirst());
         for (int i = from; i < tokens.length; i++) {
-            if (tokens[i] == Token.NULL) {
-                vector.addNull();
-                continue;
-            }
             if (!isPlainMoment(plan, tokens[i]) || moment.hasTime) {
                 return i;
             }
@@ -245,10 +247,6 @@ final class CellReader {
         boolean eitherKind = utc && plan.basis() != ColumnPlan.Basis.INFERRED;
         int unitNanos = (int) type.unit().nanos();
         for (int i = from; i < tokens.length; i++) {
-            if (tokens[i] == Token.NULL) {
-                vector.addNull();
-                continue;
-            }
             if (!isPlainMoment(plan, tokens[i]) || (moment.hasOffset != type.instant() && !eitherKind)) {
                 return i;
             }
@@ -265,10 +263,6 @@ final class CellReader {
 
     private int addBooleans(long[] tokens, int from, Vector vector, Longs longs) {
         for (int i = from; i < tokens.length; i++) {
-            if (tokens[i] == Token.NULL) {
-                vector.addNull();
-                continue;
-            }
             if (!Token.isBoolean(bytes, tokens[i])) {
                 return i;
             }

@@ -103,7 +103,8 @@ final class MomentScanner {
         }
         int middle = number(2);
         // Versions and codes look like short dates, unless they have slashes or are padded.
-        boolean surelyADate = separator == '/' || (separator == '.' && leadWidth == 2 && width == 2);
+        boolean padded = leadWidth % 2 == 0 && width == 2;
+        boolean surelyADate = separator == '/' || (separator == '.' && padded);
         if (width == 0 || !take(separator)) {
             return false;
         }
@@ -111,7 +112,7 @@ final class MomentScanner {
         year = lead;
         first = dependsOnOrder ? lead : middle;
         second = dependsOnOrder ? middle : number(2);
-        return dependsOnOrder ? takeYear(surelyADate) : width > 0;
+        return dependsOnOrder ? takeYear(surelyADate) : separator == '.' ? padded && width == 2 : width > 0;
     }
 
     private boolean takeYear(boolean mayBeShort) {
@@ -149,21 +150,23 @@ final class MomentScanner {
     }
 
     private boolean takeTime() {
-        if (!take('T') && !takeGap()) {
-            return false;
-        }
-        int hour = number(2);
-        int minute = width > 0 && take(':') ? twoDigits() : -1;
-        int seconds = 0;
-        if (take(':')) {
-            seconds = twoDigits();
-            if (take('.') || take(',')) {
-                nanos = number(9);
-                seconds = width == 0 ? -1 : seconds;
-                for (int digit = width; digit < 9; digit++) {
-                    nanos *= 10;
-                }
+        if (!take('T')) {
+            take(',');
+            if (!take(' ')) {
+                return false;
             }
+            skipSpaces();
+        }
+        long word = ByteSink.getLong(bytes, at) ^ 0x30303A30303A3030L;
+        boolean padded = end - at >= 8 && (((word + 0x76767F76767F7676L) | word) & Words.HIGH_BITS) == 0;
+        long pairs = word * 10 + (word >>> 8);
+        int hour = padded ? (int) (pairs & 0xFF) : number(2);
+        int minute = padded ? (int) (pairs >>> 24 & 0xFF) : width > 0 && take(':') ? twoDigits() : -1;
+        boolean withSeconds = padded || take(':');
+        int seconds = padded ? (int) (pairs >>> 48 & 0xFF) : withSeconds ? twoDigits() : 0;
+        at += padded ? 8 : 0;
+        if (withSeconds && (take('.') || take(',')) && !takeFraction()) {
+            return false;
         }
         skipSpaces();
         boolean afternoon = takeWord("PM");
@@ -174,6 +177,14 @@ final class MomentScanner {
         hasTime = true;
         secondOfDay = hour * 3600 + minute * 60 + seconds;
         return hour < 24 && (char) minute < 60 && (char) seconds < 60;
+    }
+
+    private boolean takeFraction() {
+        long values = ByteSink.getLong(bytes, at) ^ Words.ONES * '0';
+        int count = Math.min(end - at, Words.first(Words.nonDigits(values)));
+        at += count;
+        nanos = 10 * (int) Words.eightDigits(values & ~(-1L << 4 * count << 4 * count)) + (count == 8 ? number(1) : 0);
+        return count > 0;
     }
 
     private boolean takeOffset() {

@@ -1,6 +1,5 @@
 package io.parquetfileset.text.input;
 
-import ch.randelshofer.fastdoubleparser.JavaDoubleParser;
 import io.parquetfileset.rows.ByteSink;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -19,6 +18,9 @@ final class NumberScanner {
     private static final double[] EXACT_POWERS = java.util.stream.DoubleStream.iterate(1, power -> power * 10)
             .limit(23)
             .toArray();
+
+    /** Of the last digit, for a double to hold it; of the gap between doubles, for it to be the nearest. */
+    private static final double SURELY_UNDER_HALF = 0.4999;
 
     private static final int MAX_LENGTH = 400;
     private static final int MAX_EXPONENT = 400;
@@ -59,7 +61,7 @@ final class NumberScanner {
     private boolean scanWord() {
         int length = end - start;
         long word = (ByteSink.getLong(bytes, start) ^ Words.ONES * '0') << (64 - 8 * length);
-        long others = ((word + Words.ONES * 0x76) | word) & Words.HIGH_BITS;
+        long others = Words.nonDigits(word);
         int whole = length;
         scale = 0;
         if (others != 0) {
@@ -71,9 +73,7 @@ final class NumberScanner {
             }
             word = (word & (-256L << 8 * place)) | (word & ~(-1L << 8 * place)) << 8;
         }
-        word = (word * 10 + (word >>> 8)) & 0x00FF00FF00FF00FFL;
-        word = (word * 100 + (word >>> 16)) & 0x0000FFFF0000FFFFL;
-        digits = (word * 10_000 + (word >>> 32)) & 0xFFFFFFFFL;
+        digits = Words.eightDigits(word);
         negative = false;
         integer = others == 0;
         marked = others != 0;
@@ -138,9 +138,13 @@ final class NumberScanner {
     private int takeDigits() {
         int next = at;
         long value = digits;
-        while (next < end && (char) (bytes[next] - '0') <= 9) {
-            value = value * 10 + (bytes[next++] - '0');
-        }
+        int taken;
+        do {
+            long values = ByteSink.getLong(bytes, next) ^ Words.ONES * '0';
+            taken = Math.clamp(end - next, 0, Words.first(Words.nonDigits(values)));
+            value = value * POWERS[taken] + Words.digits(values, taken);
+            next += taken;
+        } while (taken == 8);
         int count = next - at;
         digits = value;
         digitCount += count;
@@ -233,20 +237,23 @@ final class NumberScanner {
         double power = EXACT_POWERS[places];
         double nearest = value / power;
         if (value >= POWERS[15]) {
-            if (places == 0 || mark != '.' || grouped || value >= POWERS[18]) {
+            if (places == 0 || value >= POWERS[18]) {
                 return Double.NaN;
             }
-            nearest = JavaDoubleParser.parseDouble(bytes, start, end - start);
-            // It holds them if it lies within half a unit of the last. The fused product has what rounding loses.
-            double product = nearest * power;
-            double error = (double) ((long) product - value)
-                    + (product - Math.floor(product))
-                    + Math.fma(nearest, power, -product);
-            if (Math.abs(error) > 0.4999) {
+            // The division began with rounded digits. What it is off by corrects it, and then proves the result.
+            nearest -= excess(nearest, power, value) / power;
+            double error = Math.abs(excess(nearest, power, value));
+            if (error > SURELY_UNDER_HALF * Math.min(1, Math.ulp(Math.nextDown(nearest)) * power)) {
                 return Double.NaN;
             }
         }
         return negative ? -nearest : nearest;
+    }
+
+    /** {@code number * power - digits}, all but exactly: the fused product has what rounding loses. */
+    private static double excess(double number, double power, long digits) {
+        double product = number * power;
+        return (double) ((long) product - digits) + (product - Math.floor(product)) + Math.fma(number, power, -product);
     }
 
     BigDecimal toDecimal() {

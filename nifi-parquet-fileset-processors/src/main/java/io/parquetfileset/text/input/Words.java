@@ -19,6 +19,24 @@ final class Words {
         return (word - ONES * character) & ~word & HIGH_BITS;
     }
 
+    /** Marks the bytes that are no digits, of a word from which {@code '0'} has been taken in each byte by exclusive or. */
+    static long nonDigits(long values) {
+        return ((values + ONES * 0x76) | values) & HIGH_BITS;
+    }
+
+    /** The number that eight digits spell, given as their values. */
+    static long eightDigits(long values) {
+        long pairs = (values * 10 + (values >>> 8)) & 0x00FF00FF00FF00FFL;
+        long fours = (pairs * 100 + (pairs >>> 16)) & 0x0000FFFF0000FFFFL;
+        return (fours * 10_000 + (fours >>> 32)) & 0xFFFFFFFFL;
+    }
+
+    /** The number that the first {@code count} spell, from none to eight. */
+    static long digits(long values, int count) {
+        return eightDigits(values << (32 - 4 * count) << (32 - 4 * count));
+    }
+
+    /** 8 if there is none. */
     static int first(long marks) {
         return Long.numberOfTrailingZeros(marks) >>> 3;
     }
