@@ -86,6 +86,9 @@ public sealed interface ColumnType {
     record DecimalType(int precision, int scale) implements ColumnType {
         public static final int MAX_PRECISION = 1000;
 
+        /** The most that Spark, Hive and DuckDB read. */
+        public static final int USUAL_PRECISION = 38;
+
         public DecimalType {
             if (precision < 1 || precision > MAX_PRECISION || scale < 0 || scale > precision) {
                 throw new FileSetException(

@@ -1,5 +1,6 @@
 package io.parquetfileset.write;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.parquetfileset.parquet.Limits;
@@ -7,6 +8,7 @@ import io.parquetfileset.pattern.PathTemplate;
 import io.parquetfileset.rows.DeclaredTypes;
 import io.parquetfileset.schema.Column;
 import io.parquetfileset.schema.ColumnType;
+import io.parquetfileset.schema.ColumnType.DecimalType;
 import io.parquetfileset.schema.ColumnType.ListType;
 import io.parquetfileset.schema.ColumnType.MapType;
 import io.parquetfileset.schema.ColumnType.NullType;
@@ -17,10 +19,11 @@ import io.parquetfileset.schema.Widening;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** How a target's schema grows with its input. A type that the target already has never changes. */
-final class SchemaEvolution {
+public final class SchemaEvolution {
     /** Every file has every column, so a target that gains one for each row grows with the square of its rows. */
     private static final int MAX_GROWN_COLUMNS = 4096;
 
@@ -111,9 +114,22 @@ final class SchemaEvolution {
                     extend(fixed instanceof MapType map ? map.value() : ColumnType.NULL, a.value(), b.value(), path));
         }
         ColumnType common = fixed instanceof NullType
-                ? Widening.common(current, requireNonNullElse(kept(incoming), ColumnType.NULL))
+                ? widened(current, requireNonNullElse(kept(incoming), ColumnType.NULL))
                 : null;
         return common == null ? current : common;
+    }
+
+    /** Null where there is no common type. Decimals stay within the 38 digits that other tools read, and a value beyond is invalid. */
+    public static @Nullable ColumnType widened(ColumnType current, ColumnType incoming) {
+        ColumnType common = Widening.common(current, incoming);
+        boolean overgrown = common instanceof DecimalType decimal
+                && decimal.precision() > DecimalType.USUAL_PRECISION
+                && Stream.of(current, incoming)
+                        .noneMatch(type ->
+                                type instanceof DecimalType own && own.precision() > DecimalType.USUAL_PRECISION);
+        return overgrown
+                ? new DecimalType(DecimalType.USUAL_PRECISION, ((DecimalType) requireNonNull(common)).scale())
+                : common;
     }
 
     /** The input's schema with the types that the user has given. A declared struct keeps the fields that it does not name. */

@@ -114,6 +114,21 @@ class CsvInputTest {
                         "Line 5 has a quote in column [name] that is never closed",
                         "whole"),
                 Arguments.of(CLEAN.substring(CLEAN.indexOf('\n')), "looks like data", "Header"),
+                Arguments.of("id,choices,weight\n1,\"1,2\",1.250\n", "[1.250] on line 2", "Decimal Mark"),
+                Arguments.of("Pos;Menge\n1.1;1.200\n1.2;2.500\n", "[1.200] on line 2", "Decimal Mark"),
+                Arguments.of("a,b\n31.12.2026,03/04/2027\n", "[03/04/2027] on line 2", "Column Types"),
+                Arguments.of(
+                        "\uFEFF\"id\",name\n1,Ann\n\uFEFF\"id\",name\n2,Bo",
+                        "Line 3 is invalid: it repeats the header",
+                        "Route"),
+                Arguments.of("1,Ann,n/a\n2,Bo,5\n", "looks like data", "Header"),
+                Arguments.of("2001,Ann\n2002,Bo\n", "looks like data", "Header"),
+                Arguments.of("name\nSmith, John\nDoe, Jane\nLi, Di\n", "under a title", "Column Types"),
+                Arguments.of("Staff\nname;city\nAnn;Rome\nBo;Oslo\n", "[name;city] under a title", "Column Types"),
+                Arguments.of(
+                        "k,v\n" + "row,1\n".repeat(60_000) + "Total,60000\n" + ",\n".repeat(40_000),
+                        "Line 60002",
+                        "total"),
                 Arguments.of("a,b;c\nd,e;f\n", "[,] as well as by [;]", "Separator"),
                 Arguments.of("amount\n1,5\n2,5\n", "Line 2 is invalid", "Separator"),
                 Arguments.of("name\nAl\nBo\nCy\nLi, Di\n", "Line 5 is invalid", "Separator"),
@@ -145,6 +160,8 @@ class CsvInputTest {
             +4930123 / 12                              | VARCHAR       | +4930123 / 12
             192.168.100.200                            | VARCHAR       | 192.168.100.200
             1.2.10 / 1.3.11                            | VARCHAR       | 1.2.10 / 1.3.11
+            2024.1.2 / 2024.2.1                        | VARCHAR       | 2024.1.2 / 2024.2.1
+            2026-12-31-05:00                           | VARCHAR       | 2026-12-31-05:00
             Nan / Inf                                  | VARCHAR       | Nan / Inf
             C:\\temp\\new / #5 / 5" disk               | VARCHAR       | C:\\temp\\new / #5 / 5" disk
             2027-02-30 / 2027-02-03                    | VARCHAR       | 2027-02-30 / 2027-02-03
@@ -314,5 +331,51 @@ class CsvInputTest {
                         .run("a,b\n1,2\n3,\"" + "x\n".repeat(17_000_000))
                         .error())
                 .contains("Line 3", "limit of 32 MB");
+    }
+
+    @Test
+    void aTitleThatIsAlsoAColumnsNameStaysATitle() {
+        String text = "Customer,,\ncustomer,city,amount\nAnn,Rome,5\nBo,Oslo,6";
+        Flow.textWriter(folder).run(text, text).succeeded().run(text).succeeded();
+        assertThat(Flow.read(folder))
+                .hasSize(6)
+                .allMatch(row -> row.matches(".\"customer\":\"(Ann|Bo)\",\"city\":\"\\w+\",\"amount\":\\d."));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"email,\na@x,\nb@x,bounced\nc@x,\nd@x,", "tags\na|b\nc|d\ne|f\ng"})
+    void rowsOfTextAreNotTakenForTitles(String text) {
+        Flow writer = Flow.textWriter(folder);
+        assertThat(writer.run(text).error()).contains("under a title");
+        writer.set("Column Types", text.split("\\W", 2)[0] + " STRING")
+                .run(text)
+                .succeeded();
+        assertThat(Flow.read(folder)).hasSize(4);
+    }
+
+    @Test
+    void aSecondReadingWarnsAndSpellsAsTheFirstWould() {
+        String text = "a;b\n" + "1,5;1.200\n".repeat(50_000) + "n/a;4";
+        Flow writer = Flow.textWriter(folder).run(text).succeeded();
+        assertThat(writer.logged()).contains("[n/a] on line 50002");
+        writer.run(text).succeeded();
+        assertThat(Duck.query("SELECT DISTINCT b FROM '" + folder + "/*.parquet'"))
+                .containsOnly("1200", "4");
+    }
+
+    @Test
+    void decimalsOfOneCommitStayWithin38Digits() {
+        Flow.textWriter(folder)
+                .run("k,v\na,12345678901234567.89", "k,v\nb,12345678901234567.891")
+                .succeeded();
+        assertThat(types()).contains("v DECIMAL(38,3)");
+    }
+
+    @Test
+    void theMarkOfUtf8ContradictsAnotherCharacterSet() {
+        assertThat(Flow.textWriter(folder, "Character Set", "windows-1252")
+                        .run("\uFEFF" + CLEAN)
+                        .error())
+                .contains("mark of UTF-8", "Character Set");
     }
 }

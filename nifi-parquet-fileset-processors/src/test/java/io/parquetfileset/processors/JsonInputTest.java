@@ -127,6 +127,7 @@ class JsonInputTest {
             {'a':'C:\\data'}       | a backslash is written twice
             {'a':'\\ud800'}        | surrogate
             {a:1}                  | a key, in double quotes
+            {'a':{}},'b':5}        | Line 1 is invalid: it is not valid JSON: column 10
             {'d':'03/04/2027'}     | d DATE 'dd/MM/yyyy'
             """)
     void whatIsNotJsonFailsWithItsPlace(String text, String message) {
@@ -205,5 +206,13 @@ class JsonInputTest {
         assertThat(Flow.writer(folder, "Separator", ";").invalidity()).contains("Record Reader has its own");
         assertThat(Flow.textWriter(folder, "Input Format", "Record Reader").invalidity())
                 .contains("set one");
+    }
+
+    @Test
+    void aColumnOfJsonHoldsJson() {
+        write("{'v':'123'}{'v':123}{'v':{\n'a b': 1}}", "Column Types", "v JSON")
+                .succeeded();
+        assertThat(Duck.query("SELECT v FROM '" + folder + "/*.parquet'"))
+                .containsExactly("\"123\"", "123", "{\"a b\":1}");
     }
 }

@@ -286,6 +286,8 @@ class WriteTest {
         try (Scarcity unused = Scarcity.of(MemoryBudgets.SHARED.buffering())) {
             assertThat(Flow.writer(
                                     folder,
+                                    "Sort By",
+                                    "text",
                                     "Spill Directory",
                                     Files.createFile(scratch.resolve("file")).toString())
                             .run(flowFiles)

@@ -18,7 +18,13 @@ record Csv(
         implements Syntax {
     @Override
     public int endOfRows(byte[] bytes, int size, boolean first) {
-        return dialect.endOfRows(bytes, size);
+        int end = dialect.endOfRows(bytes, size);
+        // The last row may be a total, so one that only empty rows follow waits for the next block.
+        int filled = size;
+        while (filled > 0 && (JsonCursor.isSpace(bytes[filled - 1]) || bytes[filled - 1] == dialect.separator())) {
+            filled--;
+        }
+        return filled > end || filled == 0 ? end : dialect.endOfRows(bytes, filled);
     }
 
     @Override

@@ -53,7 +53,9 @@ final class CsvCursor {
                 next++;
             }
             long cell;
-            if (bytes[next] == '"') {
+            if (bytes[next] == separator) {
+                cell = Token.NULL;
+            } else if (bytes[next] == '"') {
                 cell = quoted(next + 1, count - first + 1);
                 next = at;
             } else {
@@ -74,7 +76,8 @@ final class CsvCursor {
 
     void add(long cell) {
         if (count == cells.length) {
-            cells = Arrays.copyOf(cells, 2 * count);
+            // By the look of the rows so far, this is the last time.
+            cells = Arrays.copyOf(cells, Math.clamp(count * 9L / 8 * size / (at + 1), count + count / 4, 8 * count));
         }
         cells[count++] = cell;
     }

@@ -43,6 +43,11 @@ record CsvDialect(char separator, boolean padded) {
         while (padded && before >= 0 && bytes[before] == ' ') {
             before--;
         }
+        if (before >= 2
+                && TextContent.markLength(bytes, before - 2) > 0
+                && (before == 2 || bytes[before - 3] == '\n' || bytes[before - 3] == '\r')) {
+            return true;
+        }
         return before < 0 || bytes[before] == separator || bytes[before] == '\n' || bytes[before] == '\r';
     }
 }

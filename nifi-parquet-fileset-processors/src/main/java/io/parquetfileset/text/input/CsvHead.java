@@ -37,7 +37,8 @@ final class CsvHead {
         this.blocks = blocks;
         this.options = options;
         this.expected = expected;
-        Names target = new Names(expected.current());
+        // Not those of this commit, which on a second reading would be the text's own.
+        Names target = new Names(expected.fixed());
         known = name -> target.find(name) >= 0 || expected.declared().type(name) != null;
     }
 
@@ -155,6 +156,11 @@ final class CsvHead {
         if (!header.wellQuoted()) {
             throw new FileSetException(
                     "The header [%s] goes on after a closing quote. Check Separator and the quotes.".formatted(shown));
+        }
+        if (layout.doubtful()) {
+            throw new FileSetException(
+                    "The header may be the first row, or [%s] under a title. Name two columns of the header in Column Types, or its only one."
+                            .formatted(shown));
         }
         if (!header.hasAny(known) && layout.startsWithData()) {
             throw new FileSetException(

@@ -8,6 +8,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
@@ -16,19 +17,30 @@ import java.util.stream.IntStream;
  *
  * @param titles how many rows stand above the table
  * @param score how many of the table's rows have the commonest number of cells
+ * @param doubtful whether the first row could as well be a title as the header
  */
-record CsvLayout(CsvDialect dialect, List<Row> rows, int titles, int score) {
+record CsvLayout(CsvDialect dialect, List<Row> rows, int titles, int score, boolean doubtful) {
     private static final int SAMPLE_ROWS = 64;
     private static final int MAX_TITLES = 20;
+    private static final Pattern YEAR = Pattern.compile("\\s*(19|20)\\d\\d\\s*");
 
     /** A row that is not empty. {@code end} and {@code lines} count from the start of the text to its end. */
     record Row(List<String> cells, boolean wellQuoted, boolean afterEmptyRow, int end, int lines) {
+        /** As a title is, and a column's name seldom. */
+        boolean isSentence() {
+            return cells.getFirst().strip().matches(".*(\\s.*\\s|[:#]|\\s\\d).*");
+        }
+
         long filled() {
             return cells.stream().filter(cell -> !cell.isBlank()).count();
         }
 
+        long count(Predicate<String> known) {
+            return cells.stream().map(String::strip).filter(known).count();
+        }
+
         boolean hasAny(Predicate<String> known) {
-            return cells.stream().map(String::strip).anyMatch(known);
+            return count(known) > 0;
         }
     }
 
@@ -55,16 +67,24 @@ record CsvLayout(CsvDialect dialect, List<Row> rows, int titles, int score) {
                 .skip(titles)
                 .filter(row -> row.cells().size() == width && row.wellQuoted())
                 .count();
-        CsvLayout layout = new CsvLayout(dialect, rows, titles, score);
-        // Otherwise the titles may be the header and the first values of a single column.
-        boolean borneOut = titles == 0
-                || layout.first().hasAny(known)
-                || (layout.isRegular()
-                        && !layout.startsWithData()
-                        && (score > titles || layout.first().afterEmptyRow()));
-        return borneOut
-                ? layout
-                : new CsvLayout(dialect, rows, 0, rows.getFirst().cells().size() > 1 ? score : 0);
+        CsvLayout layout = new CsvLayout(dialect, rows, titles, score, false);
+        if (titles == 0 || layout.first().count(known) > 1) {
+            return layout;
+        }
+        // The titles may be the header and the first values of a single column, or of one with remarks beside it.
+        boolean table = layout.isRegular() && !layout.startsWithData();
+        if (table && layout.first().afterEmptyRow()) {
+            return layout;
+        }
+        if (table && score > titles) {
+            return new CsvLayout(
+                    dialect,
+                    rows,
+                    titles,
+                    score,
+                    !layout.hasNamesOverValues() && !rows.getFirst().isSentence());
+        }
+        return new CsvLayout(dialect, rows, 0, rows.getFirst().cells().size() > 1 ? score : 0, false);
     }
 
     private static List<Row> sample(ByteSink head, boolean whole, CsvDialect dialect) {
@@ -110,7 +130,9 @@ record CsvLayout(CsvDialect dialect, List<Row> rows, int titles, int score) {
                             || 3 * row.filled() <= fullest
                             || (setApart && (2 * row.filled() <= fullest || (otherWidth && width > 0)))
                             || (first.startsWith("#") && otherWidth && width > 0);
-            if (!title || (row.hasAny(known) && !otherWidth)) {
+            long named = row.count(known);
+            if (!title
+                    || (named > 0 && rows.stream().limit(MAX_TITLES).noneMatch(other -> other.count(known) > named))) {
                 break;
             }
             titles++;
@@ -136,25 +158,32 @@ record CsvLayout(CsvDialect dialect, List<Row> rows, int titles, int score) {
                 && first().cells().stream().skip(1).allMatch(cell -> cell.startsWith(" "));
     }
 
-    /** Whether the first row has numbers or dates just where the next one has. Years and positions may be names. */
+    /** Whether the first row has a number or a date over another. Years and positions may be names. */
     boolean startsWithData() {
-        List<String> first = first().cells();
-        List<String> next = rows.get(Math.min(titles + 1, rows.size() - 1)).cells();
-        List<String> typed = first.stream()
-                .filter(cell -> kind(cell) != Kind.TEXT)
+        List<String> numbers = first().cells().stream()
+                .filter(cell -> kind(cell) == Kind.NUMBER)
                 .map(String::strip)
                 .toList();
-        boolean years = typed.stream().allMatch(cell -> cell.matches("(19|20)\\d\\d"));
-        boolean positions = typed.size() > 1
-                && typed.equals(IntStream.range(0, typed.size())
+        boolean positions = numbers.size() > 1
+                && numbers.equals(IntStream.range(0, numbers.size())
                         .mapToObj(Integer::toString)
                         .toList());
-        return !years
-                && !positions
-                && IntStream.range(0, Math.min(first.size(), next.size()))
-                        .allMatch(i -> first.get(i).isBlank()
-                                || next.get(i).isBlank()
-                                || kind(first.get(i)) == kind(next.get(i)));
+        return !positions
+                && anyColumn((name, below) -> kind(name) != Kind.TEXT
+                        && kind(name) == kind(below)
+                        && (!YEAR.matcher(name).matches() || YEAR.matcher(below).matches()));
+    }
+
+    private boolean hasNamesOverValues() {
+        return anyColumn((name, below) -> kind(name) == Kind.TEXT && !name.isBlank() && kind(below) != Kind.TEXT);
+    }
+
+    /** Tests each cell of the first row with the one below it, or with itself where there is no other row. */
+    private boolean anyColumn(java.util.function.BiPredicate<String, String> test) {
+        List<String> first = first().cells();
+        List<String> next = rows.get(Math.min(titles + 1, rows.size() - 1)).cells();
+        return IntStream.range(0, Math.min(first.size(), next.size()))
+                .anyMatch(i -> test.test(first.get(i), next.get(i)));
     }
 
     private static Kind kind(String cell) {

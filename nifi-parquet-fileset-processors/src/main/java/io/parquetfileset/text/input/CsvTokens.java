@@ -17,6 +17,9 @@ final class CsvTokens extends Tokens {
     private static final Pattern TOTAL = Pattern.compile(
             "(?iu)\\s*((grand|sub)[ -]?)?(totals?|totale|totaal|sum|summe|gesamt(summe|ergebnis)?)\\s*:?\\s*");
 
+    /** The cells of a row that share a line of the processor's cache. */
+    private static final int COLUMNS_AT_A_TIME = 8;
+
     private final Csv csv;
     private final int width;
     private final byte[] firstName;
@@ -32,6 +35,8 @@ final class CsvTokens extends Tokens {
         firstName = (csv.header().size() > 1 ? csv.header().getFirst() : "").getBytes(UTF_8);
         CsvCursor cursor = new CsvCursor(text, csv.dialect(), csv.nullTexts());
         while (cursor.hasMore()) {
+            // Files that are joined end to end each bring their mark.
+            cursor.at += TextContent.markLength(text.array(), cursor.at);
             addRow(cursor);
         }
         lines = cursor.lines;
@@ -154,16 +159,29 @@ final class CsvTokens extends Tokens {
 
     @Override
     Vector[] read(ColumnPlan.Struct table, int from, int to, CellReader reader) {
-        long[] tokens = new long[to - from];
-        int[] rowOf = IntStream.range(0, to - from).toArray();
+        long[][] tokens = new long[Math.min(width, COLUMNS_AT_A_TIME)][to - from];
+        int[] rowOf = new int[to - from];
+        Arrays.setAll(rowOf, row -> row);
         Vector[] columns = new Vector[width];
-        for (int column = 0; column < width; column++) {
-            for (int row = from; row < to; row++) {
-                tokens[row - from] = cell(row, column);
+        for (int first = 0; first < width; first += tokens.length) {
+            int count = Math.min(tokens.length, width - first);
+            gather(first, count, from, to, tokens);
+            for (int i = 0; i < count; i++) {
+                columns[first + i] =
+                        reader.read((ColumnPlan.Scalar) table.fields().get(first + i), tokens[i], rowOf);
             }
-            columns[column] = reader.read((ColumnPlan.Scalar) table.fields().get(column), tokens, rowOf);
         }
         return columns;
+    }
+
+    private void gather(int firstColumn, int count, int from, int to, long[][] into) {
+        for (int row = from; row < to; row++) {
+            int start = firstCells[row] + firstColumn;
+            int present = firstCells[row + 1] - start;
+            for (int i = 0; i < count; i++) {
+                into[i][row - from] = i < present ? cells[start + i] : Token.NULL;
+            }
+        }
     }
 
     @Override

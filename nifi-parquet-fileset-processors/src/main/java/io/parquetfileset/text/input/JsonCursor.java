@@ -78,13 +78,24 @@ final class JsonCursor {
         return tokens[firstOfRow];
     }
 
+    /** Whatever else follows on its line shows that the object was closed too early. */
+    void requireEndOfRow() {
+        while (bytes[at] == ' ' || bytes[at] == '\t' || bytes[at] == ',') {
+            at++;
+        }
+        if (at < size && !isSpace(bytes[at]) && bytes[at] != '{' && TextContent.markLength(bytes, at) == 0) {
+            throw unexpected("the end of the line");
+        }
+    }
+
     private void add(long token) {
         if (count == tokens.length) {
             if (count - firstOfRow > MAX_TOKENS) {
                 throw new UnfitException(
                         String.format(Locale.ROOT, "it has more than the limit of %,d keys and values", MAX_TOKENS));
             }
-            tokens = Arrays.copyOf(tokens, 2 * count);
+            // By the look of the text so far, this is the last time.
+            tokens = Arrays.copyOf(tokens, Math.clamp(count * 9L / 8 * size / (at + 1), count + count / 4, 2 * count));
         }
         tokens[count++] = token;
     }
@@ -228,8 +239,7 @@ final class JsonCursor {
 
     private int afterDigits(int from) {
         for (int next = from; ; next += 8) {
-            long word = ByteSink.getLong(bytes, next) ^ Words.ONES * '0';
-            long others = ((word + Words.ONES * 0x76) | word) & Words.HIGH_BITS;
+            long others = Words.nonDigits(ByteSink.getLong(bytes, next) ^ Words.ONES * '0');
             if (others != 0) {
                 return next + Words.first(others);
             }

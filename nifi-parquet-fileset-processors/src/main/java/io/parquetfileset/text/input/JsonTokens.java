@@ -62,15 +62,19 @@ final class JsonTokens extends Tokens {
 
     /** What is not an object is one malformed row, up to the next line that starts with a brace. */
     private void readLine(JsonCursor cursor) {
-        if (cursor.peek() == ',') {
-            cursor.at++;
+        int ignored = cursor.peek() == ',' ? 1 : TextContent.markLength(text.array(), cursor.at);
+        if (ignored > 0) {
+            cursor.at += ignored;
             return;
         }
         int start = cursor.at;
         int line = cursor.lines;
         int count = cursor.count;
         try {
-            addRow(cursor.row(), line, start, cursor.at);
+            long root = cursor.row();
+            int end = cursor.at;
+            cursor.requireEndOfRow();
+            addRow(root, line, start, end);
         } catch (UnfitException e) {
             byte[] bytes = text.array();
             int end = start;

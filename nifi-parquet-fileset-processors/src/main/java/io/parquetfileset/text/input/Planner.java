@@ -18,10 +18,10 @@ import io.parquetfileset.schema.ColumnType.TimestampType;
 import io.parquetfileset.schema.FileSetException;
 import io.parquetfileset.schema.Names;
 import io.parquetfileset.schema.Resolution;
-import io.parquetfileset.schema.Widening;
 import io.parquetfileset.text.input.ColumnPlan.Basis;
 import io.parquetfileset.text.input.Survey.Kind;
 import io.parquetfileset.write.Input;
+import io.parquetfileset.write.SchemaEvolution;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -36,8 +36,6 @@ import org.jspecify.annotations.Nullable;
 final class Planner {
     /** An object with this many keys, of which it usually has under a tenth, is a map. */
     private static final int MAP_KEYS = 200;
-
-    private static final int WIDEST_DECIMAL = 38;
 
     /**
      * What is known of a column besides its values.
@@ -196,18 +194,27 @@ final class Planner {
         ColumnType settled = known.settled();
         TimeFormat format = settled != null && Moments.isTemporal(settled) ? known.format() : null;
         if (noting) {
-            spellings.note(format == null ? survey : new Survey(), settled);
+            // A column that had to be text still shows how the file spells, as it did when it was first read.
+            spellings.note(
+                    format == null ? survey : new Survey(),
+                    settled instanceof TextType && known.declared() instanceof NullType ? null : settled);
             return new ColumnPlan.Scalar(known.path(), ColumnType.NULL, Basis.IGNORED, null, '.', null);
         }
-        char mark = spellings.mark() == 0 && surveyed ? '.' : spellings.mark();
+        char mark = surveyed && spellings.mark() == 0
+                ? '.'
+                : surveyed || spellings.settlesMarkOf(survey) ? spellings.mark() : 0;
         ColumnType type = settled;
         Basis basis = ColumnType.isNumeric(known.declared()) ? Basis.DECLARED_NUMBER : Basis.GIVEN;
+        if (type instanceof TextType && known.fixed() instanceof NullType && known.declared() instanceof NullType) {
+            // For its warning, since this may be the second reading.
+            infer(survey, known.path(), mark);
+        }
         if (type == null) {
             ColumnType own = infer(survey, known.path(), mark);
             boolean blanks = survey.values() == 0;
             type = blanks && !(known.current() instanceof NullType)
                     ? known.current()
-                    : requireNonNullElse(Widening.common(known.current(), own), known.current());
+                    : requireNonNullElse(SchemaEvolution.widened(known.current(), own), known.current());
             basis = blanks && type instanceof TextType ? Basis.BLANKS : Basis.INFERRED;
         }
         String doubt = ColumnType.isNumeric(type)
@@ -258,9 +265,9 @@ final class Planner {
         if (!range.beyondDouble && (range.fraction || special)) {
             return ColumnType.DOUBLE;
         }
-        return special || range.wholeDigits + range.scale > WIDEST_DECIMAL
+        return special || range.wholeDigits + range.scale > DecimalType.USUAL_PRECISION
                 ? ColumnType.STRING
-                : new DecimalType(WIDEST_DECIMAL, range.scale);
+                : new DecimalType(DecimalType.USUAL_PRECISION, range.scale);
     }
 
     private void warnOfText(Survey survey, String path, Kind otherMark) {

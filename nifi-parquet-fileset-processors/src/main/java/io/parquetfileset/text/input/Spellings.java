@@ -3,6 +3,8 @@ package io.parquetfileset.text.input;
 import io.parquetfileset.rows.Moments;
 import io.parquetfileset.schema.ColumnType;
 import io.parquetfileset.text.input.Survey.Kind;
+import java.util.HashSet;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** What all the columns of a text together say of its decimal mark, and of the order of day and month. */
@@ -11,8 +13,11 @@ final class Spellings {
     private final boolean mayGroupByPoints;
     private Survey.@Nullable Example point;
     private Survey.@Nullable Example comma;
-    private boolean dayFirst;
-    private boolean monthFirst;
+
+    /** The punctuation of the dates that have the day first, and of those that have the month first. */
+    private final Set<String> dayFirst = new HashSet<>();
+
+    private final Set<String> monthFirst = new HashSet<>();
 
     Spellings(@Nullable Character givenMark, boolean mayGroupByPoints) {
         this.givenMark = givenMark;
@@ -29,9 +34,16 @@ final class Spellings {
             comma = Survey.Example.earlier(comma, column.tally(Kind.ONLY_WITH_COMMA).first, 0);
         }
         if (type != null ? Moments.isTemporal(type) : isMostly(column, Kind.MOMENT, Kind.SHORT_YEAR)) {
-            dayFirst |= column.count(Kind.ONLY_DAY_FIRST) > 0;
-            monthFirst |= column.count(Kind.ONLY_MONTH_FIRST) > 0;
+            dayFirst.add(punctuation(column, Kind.ONLY_DAY_FIRST));
+            monthFirst.add(punctuation(column, Kind.ONLY_MONTH_FIRST));
         }
+    }
+
+    /** Empty where the column has no such date. */
+    private static String punctuation(Survey column, Kind kind) {
+        return column.tally(kind).first instanceof Survey.Example date
+                ? date.text().replaceAll("[\\s\\d]", "").substring(0, 1)
+                : "";
     }
 
     static boolean isMostly(Survey column, Kind first, Kind last) {
@@ -54,15 +66,22 @@ final class Spellings {
         }
         Survey.Example doubt = Survey.Example.earlier(
                 column.tally(Kind.DOUBTFUL_COMMA).first,
-                mayGroupByPoints ? column.tally(Kind.DOUBTFUL_POINT).first : null,
+                mayGroupByPoints || mark() == ',' ? column.tally(Kind.DOUBTFUL_POINT).first : null,
                 0);
-        return mark() != 0 || doubt == null
+        return settlesMarkOf(column) || doubt == null
                 ? null
                 : "Column [%s] has %s, whose mark may be for decimals or for thousands. Set Decimal Mark."
                         .formatted(path, doubt);
     }
 
-    /** By the column's own dates, else by those of the others. Null where they do not settle it. */
+    /** Another column may hold lists such as 1,2 or positions such as 1.1, and so only confirms the usual mark. */
+    boolean settlesMarkOf(Survey column) {
+        return givenMark != null
+                || mark() == (mayGroupByPoints ? ',' : '.')
+                || column.count(mark() == ',' ? Kind.ONLY_WITH_COMMA : Kind.ONLY_WITH_POINT) > 0;
+    }
+
+    /** By the column's own dates, else by those of the others that are written alike. Null where they do not settle it. */
     @Nullable
     Boolean dayFirst(Survey column) {
         boolean day = column.count(Kind.ONLY_DAY_FIRST) > 0;
@@ -70,7 +89,10 @@ final class Spellings {
         if (day || month) {
             return day == month ? null : Boolean.valueOf(day);
         }
-        return dayFirst == monthFirst ? null : Boolean.valueOf(dayFirst);
+        String own = punctuation(column, Kind.DOUBTFUL_ORDER);
+        return own.isEmpty() || dayFirst.contains(own) == monthFirst.contains(own)
+                ? null
+                : Boolean.valueOf(dayFirst.contains(own));
     }
 
     /** Why the dates of a column cannot be read; null if they can. */

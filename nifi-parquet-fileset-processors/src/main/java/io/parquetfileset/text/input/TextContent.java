@@ -30,23 +30,38 @@ final class TextContent {
 
     /** Closing the result closes {@code content}. */
     static InputStream decoded(InputStream content, Charset charset) throws IOException {
-        PushbackInputStream bytes = new PushbackInputStream(content, 2) {
+        PushbackInputStream bytes = new PushbackInputStream(content, 3) {
             /** GZIPInputStream looks for a further member only where this says that there may be one. */
             @Override
             public int available() {
                 return 1;
             }
         };
-        byte[] magic = bytes.readNBytes(2);
-        bytes.unread(magic);
-        boolean zipped = magic.length == 2 && ByteSink.getInt(Arrays.copyOf(magic, 4), 0) == GZIP_MAGIC;
-        InputStream text = zipped ? new GZIPInputStream(bytes, 64 << 10) : bytes;
-        return charset.equals(UTF_8)
-                ? text
-                : ReaderInputStream.builder()
-                        .setReader(new InputStreamReader(text, charset.newDecoder()))
-                        .setCharset(UTF_8)
-                        .get();
+        InputStream unzipped = (start(bytes) & 0xFFFF) == GZIP_MAGIC ? new GZIPInputStream(bytes, 64 << 10) : bytes;
+        if (charset.equals(UTF_8)) {
+            return unzipped;
+        }
+        PushbackInputStream text = new PushbackInputStream(unzipped, 3);
+        if (start(text) == BYTE_ORDER_MARK) {
+            throw new FileSetException("The content begins with the byte order mark of UTF-8, but Character Set is %s."
+                    .formatted(charset));
+        }
+        return ReaderInputStream.builder()
+                .setReader(new InputStreamReader(text, charset.newDecoder()))
+                .setCharset(UTF_8)
+                .get();
+    }
+
+    /** The next three bytes, which are left to be read. */
+    private static int start(PushbackInputStream bytes) throws IOException {
+        byte[] start = bytes.readNBytes(3);
+        bytes.unread(start);
+        return ByteSink.getInt(Arrays.copyOf(start, 4), 0);
+    }
+
+    /** 3 where a byte order mark stands, else 0. */
+    static int markLength(byte[] bytes, int at) {
+        return (ByteSink.getInt(bytes, at) & 0xFFFFFF) == BYTE_ORDER_MARK ? 3 : 0;
     }
 
     /** Goes on from "Line 7". */
@@ -58,9 +73,7 @@ final class TextContent {
     /** Passes over a byte order mark. Null for CSV. */
     static @Nullable JsonLayout jsonLayout(Blocks blocks, TextOptions options) throws IOException {
         ByteSink start = blocks.peek(HEAD);
-        if (start.size() >= 3 && (ByteSink.getInt(start.array(), 0) & 0xFFFFFF) == BYTE_ORDER_MARK) {
-            blocks.skip(3);
-        }
+        blocks.skip(markLength(start.array(), 0));
         String head = new String(start.array(), 0, Math.min(HEAD, start.size()), ISO_8859_1);
         if (head.startsWith("\u00FF\u00FE") || head.startsWith("\u00FE\u00FF")) {
             throw new TextFault(0, undecodable(options.charset())).after(0);
