@@ -74,6 +74,8 @@ class CsvInputTest {
                 Arguments.of(
                         "blanks around numbers",
                         CLEAN.replace("1234.5", " 1234.5 ").replace("-7", "\u22127\u00A0")),
+                Arguments.of("a loss in brackets", CLEAN.replace("-7", "(7.00)")),
+                Arguments.of("a minus at the end", CLEAN.replace("-7", "7.00-")),
                 Arguments.of("days first", dated("31.12.2026", "04.01.2027", "03.02.2027")),
                 Arguments.of("months first", dated("12/31/2026", "1/4/2027", "2/3/2027")),
                 Arguments.of("years first", dated("2026/12/31", "2027/01/04", "2027/2/3")),
@@ -134,6 +136,7 @@ class CsvInputTest {
                 Arguments.of("name\nAl\nBo\nCy\nLi, Di\n", "Line 5 is invalid", "Separator"),
                 Arguments.of("<!DOCTYPE html>\n<html><body>502, sorry</body></html>", "no table", "HTML"),
                 Arguments.of("<html>\r\n<head><title>502 Bad Gateway</title></head>", "no table", "HTML"),
+                Arguments.of("// exported today\n{\"a\":1}", "Line 1 is a comment", "JSON"),
                 Arguments.of("Internal Server Error", "no table", "one line"),
                 Arguments.of("PK\3\4\0\0", "no text", "Record Reader"),
                 Arguments.of("a,".repeat(20_001) + "\n1", "limit of 20,000 columns", "MAP"));
@@ -158,6 +161,7 @@ class CsvInputTest {
             1.200 / 2                                  | DOUBLE        | 1.2 / 2.0
             007 / 12                                   | VARCHAR       | 007 / 12
             +4930123 / 12                              | VARCHAR       | +4930123 / 12
+            (030) / (89) / 12                          | VARCHAR       | (030) / (89) / 12
             192.168.100.200                            | VARCHAR       | 192.168.100.200
             1.2.10 / 1.3.11                            | VARCHAR       | 1.2.10 / 1.3.11
             2024.1.2 / 2024.2.1                        | VARCHAR       | 2024.1.2 / 2024.2.1

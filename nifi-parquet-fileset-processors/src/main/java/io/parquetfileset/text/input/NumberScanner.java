@@ -92,9 +92,7 @@ final class NumberScanner {
         if (start == end || end - start > MAX_LENGTH) {
             return false;
         }
-        boolean plus = bytes[start] == '+';
-        negative = bytes[start] == '-' || startsWith(start, 0xE2, 0x88, 0x92);
-        start += plus || bytes[start] == '-' ? 1 : negative ? 3 : 0;
+        boolean oddSign = takeSign();
         at = start;
         digits = 0;
         digitCount = 0;
@@ -105,7 +103,7 @@ final class NumberScanner {
             return false;
         }
         integer = at >= end;
-        label |= plus && integer;
+        label |= oddSign && integer;
         scale = 0;
         if (at < end && bytes[at] == mark) {
             at++;
@@ -119,6 +117,21 @@ final class NumberScanner {
             digits = -1;
         }
         return digitCount > 0 && (at == end || takeExponent());
+    }
+
+    /** Returns whether it is one that codes and telephone numbers have too: a plus, brackets, or a minus at the end. */
+    private boolean takeSign() {
+        byte first = bytes[start];
+        byte last = bytes[end - 1];
+        if (first == '(' ? last == ')' : last == '-' && end - start > 1) {
+            start += first == '(' ? 1 : 0;
+            end--;
+            negative = true;
+            return true;
+        }
+        negative = first == '-' || startsWith(start, 0xE2, 0x88, 0x92);
+        start += first == '+' || first == '-' ? 1 : negative ? 3 : 0;
+        return first == '+';
     }
 
     /** The length of a space, a tab or a space that does not break; else 0. */

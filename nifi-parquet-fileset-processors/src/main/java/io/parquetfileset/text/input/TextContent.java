@@ -23,6 +23,8 @@ final class TextContent {
     private static final int HEAD = 1024;
     private static final Pattern MARKUP =
             Pattern.compile("(?i)\\s*<(!doctype|!--|\\?xml|[a-z][\\w:]*(\\s[^<>]*)?>\\s*(<|[^,;\t|\\s]))");
+    private static final Pattern BINARY = Pattern.compile("%PDF|PK\3\4|Obj\1|[^\n\r\0]*\0");
+    private static final Pattern WRAPPED_JSON = Pattern.compile("\\s*(```|//|/\\*|#).*\\R\\s*(\\[\\s*)?\\{");
     private static final Pattern JSON_OBJECTS = Pattern.compile("\\s*(\\{|$)");
     private static final Pattern JSON_ARRAY = Pattern.compile("\\s*\\[\\s*([\\[\\]{\"\\d-]|$)");
 
@@ -78,7 +80,7 @@ final class TextContent {
         if (head.startsWith("\u00FF\u00FE") || head.startsWith("\u00FE\u00FF")) {
             throw new TextFault(0, undecodable(options.charset())).after(0);
         }
-        if (head.indexOf(0) >= 0 || head.startsWith("%PDF")) {
+        if (BINARY.matcher(head).lookingAt()) {
             throw new FileSetException(
                     "The content is no text in %s. Check Character Set and Input Format; unpack an archive first, and give Avro or Excel a Record Reader."
                             .formatted(options.charset()));
@@ -91,6 +93,10 @@ final class TextContent {
                                     .findFirst()
                                     .map(line -> line.substring(0, Math.min(80, line.length())))
                                     .orElse("")));
+        }
+        if (options.format() != TextOptions.Format.CSV
+                && WRAPPED_JSON.matcher(head).lookingAt()) {
+            throw new FileSetException("Line 1 is a comment or a code fence, which JSON does not allow. Remove it.");
         }
         boolean array = JSON_ARRAY.matcher(head).lookingAt();
         boolean json = switch (options.format()) {
