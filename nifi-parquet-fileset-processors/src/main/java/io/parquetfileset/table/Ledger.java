@@ -121,7 +121,7 @@ public final class Ledger {
 
     /** Repeats the move that would commit any of these inputs, so that it cannot land after they were written again. */
     private void settleDoubts(Set<String> keys) throws IOException {
-        for (Map.Entry<String, String> doubt : inDoubt.entrySet()) {
+        for (Map.Entry<String, String> doubt : Map.copyOf(inDoubt).entrySet()) {
             Pending own = pending.get(doubt.getKey());
             if (own != null && Collections.disjoint(own.manifest.inputs().keySet(), keys)) {
                 continue;

@@ -2,6 +2,7 @@ package io.parquetfileset.tasks;
 
 import java.io.InterruptedIOException;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,7 +40,7 @@ public final class MemoryBudget {
     public final class Holder {
         private long held;
         private int largeLeases;
-        private volatile int waiting;
+        private final AtomicInteger waiting = new AtomicInteger();
 
         private Holder() {}
 
@@ -54,7 +55,7 @@ public final class MemoryBudget {
 
         /** How many of its threads are waiting for memory. */
         public int waiting() {
-            return waiting;
+            return waiting.get();
         }
     }
 
@@ -113,17 +114,18 @@ public final class MemoryBudget {
 
         private void await() throws InterruptedIOException {
             StopDeadline.check();
-            holder.waiting++;
+            holder.waiting.incrementAndGet();
             try {
                 MemoryBudget.this.wait(Workers.POLL_MILLIS);
             } catch (InterruptedException e) {
                 Thread.currentThread().interrupt();
                 throw new InterruptedIOException("Interrupted while waiting for memory");
             } finally {
-                holder.waiting--;
+                holder.waiting.decrementAndGet();
             }
         }
 
+        @SuppressWarnings("NonAtomicVolatileUpdate") // It changes only under the budget's lock, and is read without.
         private void add(long more) {
             bytes += more;
             holder.held += more;

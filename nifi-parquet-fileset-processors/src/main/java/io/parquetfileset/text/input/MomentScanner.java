@@ -183,7 +183,8 @@ final class MomentScanner {
         long values = ByteSink.getLong(bytes, at) ^ Words.ONES * '0';
         int count = Math.min(end - at, Words.first(Words.nonDigits(values)));
         at += count;
-        nanos = 10 * (int) Words.eightDigits(values & ~(-1L << 4 * count << 4 * count)) + (count == 8 ? number(1) : 0);
+        nanos = 10 * (int) Words.eightDigits(values & ~(-1L << (4 * count) << (4 * count)))
+                + (count == 8 ? number(1) : 0);
         return count > 0;
     }
 

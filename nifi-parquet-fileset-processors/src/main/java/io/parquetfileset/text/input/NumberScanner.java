@@ -71,7 +71,7 @@ final class NumberScanner {
             if ((others & (others - 1)) != 0 || scale == 0 || whole == 0 || bytes[start + whole] != mark) {
                 return false;
             }
-            word = (word & (-256L << 8 * place)) | (word & ~(-1L << 8 * place)) << 8;
+            word = (word & (-256L << (8 * place))) | (word & ~(-1L << (8 * place))) << 8;
         }
         digits = Words.eightDigits(word);
         negative = false;

@@ -90,7 +90,7 @@ final class Spellings {
             return day == month ? null : Boolean.valueOf(day);
         }
         String own = punctuation(column, Kind.DOUBTFUL_ORDER);
-        return own.isEmpty() || dayFirst.contains(own) == monthFirst.contains(own)
+        return (own.isEmpty() || dayFirst.contains(own) == monthFirst.contains(own))
                 ? null
                 : Boolean.valueOf(dayFirst.contains(own));
     }

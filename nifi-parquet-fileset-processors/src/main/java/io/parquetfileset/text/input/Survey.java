@@ -1,7 +1,6 @@
 package io.parquetfileset.text.input;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNullElse;
 
 import io.parquetfileset.parquet.Limits;
 import io.parquetfileset.rows.Bytes;
@@ -19,6 +18,8 @@ import java.time.Instant;
 import java.time.LocalDate;
 import java.time.temporal.Temporal;
 import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -144,9 +145,8 @@ final class Survey {
     }
 
     private static final Tally NONE = new Tally();
-    private static final Kind[] KINDS = Kind.values();
 
-    private final @Nullable Tally[] tallies = new Tally[KINDS.length];
+    private final Map<Kind, Tally> tallies = new EnumMap<>(Kind.class);
     final Range withPoint = new Range();
     final Range withComma = new Range();
 
@@ -186,14 +186,14 @@ final class Survey {
     }
 
     Tally tally(Kind kind) {
-        return requireNonNullElse(tallies[kind.ordinal()], NONE);
+        return tallies.getOrDefault(kind, NONE);
     }
 
     /** Of the kinds from {@code first} to {@code last}. */
     long count(Kind first, Kind last) {
         long count = 0;
-        for (int kind = first.ordinal(); kind <= last.ordinal(); kind++) {
-            count += tally(KINDS[kind]).count;
+        for (Kind kind : EnumSet.range(first, last)) {
+            count += count(kind);
         }
         return count;
     }
@@ -208,12 +208,7 @@ final class Survey {
     }
 
     private Tally own(Kind kind) {
-        Tally tally = tallies[kind.ordinal()];
-        if (tally == null) {
-            tally = new Tally();
-            tallies[kind.ordinal()] = tally;
-        }
-        return tally;
+        return tallies.computeIfAbsent(kind, unused -> new Tally());
     }
 
     Survey field(String name) {
@@ -302,11 +297,7 @@ final class Survey {
     }
 
     void merge(Survey later, long linesBefore) {
-        for (Kind kind : KINDS) {
-            if (later.count(kind) > 0) {
-                own(kind).merge(later.tally(kind), linesBefore);
-            }
-        }
+        later.tallies.forEach((kind, tally) -> own(kind).merge(tally, linesBefore));
         withPoint.merge(later.withPoint);
         withComma.merge(later.withComma);
         numbersAsText |= later.numbersAsText;

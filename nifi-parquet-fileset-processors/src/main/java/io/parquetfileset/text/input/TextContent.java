@@ -33,7 +33,7 @@ final class TextContent {
     /** Closing the result closes {@code content}. */
     static InputStream decoded(InputStream content, Charset charset) throws IOException {
         PushbackInputStream bytes = new PushbackInputStream(content, 3) {
-            /** GZIPInputStream looks for a further member only where this says that there may be one. */
+            // GZIPInputStream looks for a further member only where this says that there may be one.
             @Override
             public int available() {
                 return 1;
