@@ -63,7 +63,7 @@ final class SmallFiles {
                 Step step = add(job + "ParquetFileSet", "set", Map.of());
                 step = job.equals("List")
                         ? step.drop("success", "failure", "incomplete")
-                        : step.drop("success", "failure");
+                        : step.drop("success", "failure").configure(Map.of("schedulingPeriod", "0 sec"));
                 forgetRequests();
                 report(job + " them", Stopwatch.triggered(step, "original", 1, null), "fileset.files.read", FILES);
             }
