@@ -11,17 +11,12 @@ import io.parquetfileset.rows.UnfitException;
 import io.parquetfileset.rows.Vector;
 import io.parquetfileset.schema.ColumnType;
 import io.parquetfileset.schema.ColumnType.BinaryType;
-import io.parquetfileset.schema.ColumnType.BoolType;
 import io.parquetfileset.schema.ColumnType.DateType;
-import io.parquetfileset.schema.ColumnType.DecimalType;
-import io.parquetfileset.schema.ColumnType.FloatType;
-import io.parquetfileset.schema.ColumnType.IntType;
 import io.parquetfileset.schema.ColumnType.NullType;
 import io.parquetfileset.schema.ColumnType.TextType;
 import io.parquetfileset.schema.ColumnType.TimestampType;
 import io.parquetfileset.schema.Json;
 import java.time.ZoneId;
-import java.time.ZoneOffset;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.Map;
@@ -31,18 +26,15 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Makes vectors of a block's cells. A value that plainly fits goes straight in; any other is left to {@link Fitting},
+ * Makes vectors of a block's cells. A value that plainly fits goes in by {@link PlainValues}; any other is left to {@link Fitting},
  * which decides for all inputs alike. Not thread-safe.
  */
 final class CellReader {
     private static final Pattern SPACE_BETWEEN_TOKENS = Pattern.compile("(\"(?:[^\"\\\\]++|\\\\.)*+\")|\\s+");
 
-    /** From 1970, as far as a long of nanoseconds surely reaches. */
-    private static final long NANOS_SECONDS = 9_000_000_000L;
-
     private final byte[] bytes;
     private final boolean surveyed;
-    private final boolean utc;
+    private final PlainValues plain;
     private final Fitting fitting;
     private final NumberScanner number = new NumberScanner();
     private final MomentScanner moment = new MomentScanner();
@@ -54,7 +46,7 @@ final class CellReader {
     CellReader(byte[] bytes, boolean surveyed, ZoneId zone) {
         this.bytes = bytes;
         this.surveyed = surveyed;
-        utc = zone.normalized().equals(ZoneOffset.UTC);
+        plain = new PlainValues(bytes, zone);
         fitting = new Fitting(zone, false);
     }
 
@@ -71,12 +63,8 @@ final class CellReader {
     /** {@code rowOf} has the row that each token belongs to. */
     Vector read(ColumnPlan.Scalar plan, long[] tokens, int[] rowOf) {
         ColumnType type = plan.type();
-        if (plan.basis() == ColumnPlan.Basis.BLANKS
-                || (type instanceof NullType && plan.basis() != ColumnPlan.Basis.IGNORED)) {
-            if (Arrays.stream(tokens)
-                    .anyMatch(token -> type instanceof NullType ? token != Token.NULL : !isNothing(token))) {
-                requireSurveyed();
-            }
+        if (outgrows(plan, tokens)) {
+            requireSurveyed();
         }
         if (type instanceof NullType) {
             return Vector.nulls(type, tokens.length);
@@ -105,6 +93,15 @@ final class CellReader {
         return new Vector(values.values(), positions, tokens.length);
     }
 
+    /** Whether a column that had shown no value has one here. */
+    private boolean outgrows(ColumnPlan.Scalar plan, long[] tokens) {
+        if (plan.type() instanceof NullType) {
+            return plan.basis() != ColumnPlan.Basis.IGNORED
+                    && Arrays.stream(tokens).anyMatch(token -> token != Token.NULL);
+        }
+        return plan.basis() == ColumnPlan.Basis.BLANKS && !Arrays.stream(tokens).allMatch(this::isNothing);
+    }
+
     /** Of tokens that are not null, though a blank or unfit one gives a null. */
     private Vector values(ColumnPlan.Scalar plan, long[] tokens, IntUnaryOperator rowOf) {
         if (plan.type() instanceof TextType text) {
@@ -114,7 +111,7 @@ final class CellReader {
         int done = 0;
         while (done < tokens.length) {
             done = vector.values() instanceof Longs longs && plan.format() == null
-                    ? addPlain(plan, tokens, done, vector, longs)
+                    ? plain.add(plan, tokens, done, vector, longs)
                     : done;
             if (done < tokens.length) {
                 addOther(plan, tokens[done], vector, rowOf.applyAsInt(done));
@@ -158,118 +155,6 @@ final class CellReader {
                         ? Json.write(text)
                         : spread ? SPACE_BETWEEN_TOKENS.matcher(text).replaceAll("$1") : text)
                 .getBytes(UTF_8);
-    }
-
-    /** Adds tokens for as long as they plainly fit, and returns the index of the first that does not. */
-    private int addPlain(ColumnPlan.Scalar plan, long[] tokens, int from, Vector vector, Longs longs) {
-        return switch (plan.type()) {
-            case IntType type when type.signed() -> addIntegers(plan, 64 - type.bits(), tokens, from, vector, longs);
-            case FloatType type when type.bits() == 64 -> addDoubles(plan, tokens, from, vector, longs);
-            case DecimalType type -> addDecimals(plan, type, tokens, from, vector, longs);
-            case DateType unused -> addDates(plan, tokens, from, vector, longs);
-            case TimestampType type -> addTimestamps(plan, type, tokens, from, vector, longs);
-            case BoolType unused -> addBooleans(tokens, from, vector, longs);
-            default -> from;
-        };
-    }
-
-    private boolean isPlainNumber(ColumnPlan.Scalar plan, long token) {
-        boolean json = Token.kind(token) == Token.NUMBER;
-        return (json || Token.kind(token) == Token.CELL)
-                && number.scan(bytes, token, json || plan.mark() == 0 ? '.' : plan.mark())
-                && !number.label
-                && (json || plan.mark() != 0 || !number.marked);
-    }
-
-    private int addIntegers(
-            ColumnPlan.Scalar plan, int spareBits, long[] tokens, int from, Vector vector, Longs longs) {
-        for (int i = from; i < tokens.length; i++) {
-            if (!isPlainNumber(plan, tokens[i]) || !number.isLong()) {
-                return i;
-            }
-            long value = number.unscaled(0);
-            if (value << spareBits >> spareBits != value) {
-                return i;
-            }
-            longs.add(value);
-            vector.addRow();
-        }
-        return tokens.length;
-    }
-
-    private int addDoubles(ColumnPlan.Scalar plan, long[] tokens, int from, Vector vector, Longs longs) {
-        for (int i = from; i < tokens.length; i++) {
-            double value = isPlainNumber(plan, tokens[i]) ? number.toDouble() : Double.NaN;
-            if (Double.isNaN(value)) {
-                return i;
-            }
-            longs.add(Double.doubleToRawLongBits(value));
-            vector.addRow();
-        }
-        return tokens.length;
-    }
-
-    private int addDecimals(
-            ColumnPlan.Scalar plan, DecimalType type, long[] tokens, int from, Vector vector, Longs longs) {
-        for (int i = from; i < tokens.length; i++) {
-            if (!isPlainNumber(plan, tokens[i]) || !number.hasUnscaled(type.precision(), type.scale())) {
-                return i;
-            }
-            longs.add(number.unscaled(type.scale()));
-            vector.addRow();
-        }
-        return tokens.length;
-    }
-
-    private boolean isPlainMoment(ColumnPlan.Scalar plan, long token) {
-        return Token.kind(token) <= Token.STRING
-                && moment.scan(bytes, token)
-                && !moment.shortYear
-                && (!moment.dependsOnOrder || plan.dayFirst() != null)
-                && moment.isDay(Boolean.TRUE.equals(plan.dayFirst()));
-    }
-
-    private int addDates(ColumnPlan.Scalar plan, long[] tokens, int from, Vector vector, Longs longs) {
-        boolean dayFirst = Boolean.TRUE.equals(plan.dayFirst());
-        for (int i = from; i < tokens.length; i++) {
-            if (!isPlainMoment(plan, tokens[i]) || moment.hasTime) {
-                return i;
-            }
-            longs.add(moment.epochDay(dayFirst));
-            vector.addRow();
-        }
-        return tokens.length;
-    }
-
-    private int addTimestamps(
-            ColumnPlan.Scalar plan, TimestampType type, long[] tokens, int from, Vector vector, Longs longs) {
-        boolean dayFirst = Boolean.TRUE.equals(plan.dayFirst());
-        boolean eitherKind = utc && plan.basis() != ColumnPlan.Basis.INFERRED;
-        int unitNanos = (int) type.unit().nanos();
-        for (int i = from; i < tokens.length; i++) {
-            if (!isPlainMoment(plan, tokens[i]) || (moment.hasOffset != type.instant() && !eitherKind)) {
-                return i;
-            }
-            long second = moment.epochSecond(dayFirst);
-            int fraction = moment.nanos / unitNanos;
-            if (fraction * unitNanos != moment.nanos || (unitNanos == 1 && Math.abs(second) > NANOS_SECONDS)) {
-                return i;
-            }
-            longs.add(second * type.unit().perSecond() + fraction);
-            vector.addRow();
-        }
-        return tokens.length;
-    }
-
-    private int addBooleans(long[] tokens, int from, Vector vector, Longs longs) {
-        for (int i = from; i < tokens.length; i++) {
-            if (!Token.isBoolean(bytes, tokens[i])) {
-                return i;
-            }
-            longs.add(Token.length(tokens[i]) == 4 ? 1 : 0);
-            vector.addRow();
-        }
-        return tokens.length;
     }
 
     private void addOther(ColumnPlan.Scalar plan, long token, Vector vector, int row) {
