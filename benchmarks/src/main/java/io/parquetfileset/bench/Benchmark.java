@@ -97,6 +97,18 @@ public final class Benchmark implements Callable<Integer> {
                 .execute(arguments));
     }
 
+    /** DuckDB's seconds in the fastest of some forms of one job, which writes to {@code out}. */
+    double fastestOfDuck(List<String> forms, int times, Path out) throws IOException {
+        double best = Double.MAX_VALUE;
+        for (String form : forms) {
+            for (int run = 0; run < times; run++) {
+                Project.fresh(out);
+                best = Math.min(best, Stopwatch.seconds(() -> duck.run(form)));
+            }
+        }
+        return best;
+    }
+
     boolean wants(String job) {
         return Pattern.compile(jobs).matcher(job).find();
     }

@@ -2,7 +2,6 @@ package io.parquetfileset.bench;
 
 import static java.util.stream.Collectors.joining;
 
-import io.parquetfileset.sandbox.Project;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -46,11 +45,7 @@ final class TextJobs {
                 ? "COPY (FROM '%s' ORDER BY %s) TO '%s' (FORMAT parquet, PARTITION_BY %2$s)"
                         .formatted(input, table.key(), out)
                 : "COPY (FROM '%s') TO '%s/rows.parquet'".formatted(input, out);
-        double duck = Double.MAX_VALUE;
-        for (int run = 0; run < bench.runs; run++) {
-            Project.fresh(out);
-            duck = Math.min(duck, Stopwatch.seconds(() -> bench.duck.run(copy)));
-        }
+        double duck = bench.fastestOfDuck(List.of(copy), bench.runs, out);
         bench.report.row(table.name(), job, Report.seconds(ours), Report.against(duck, ours));
         bench.report.count(table.name(), job, duck / ours);
     }

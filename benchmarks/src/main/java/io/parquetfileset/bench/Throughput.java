@@ -82,7 +82,7 @@ final class Throughput {
         if (format != Format.PARQUET) {
             forms.add(query + "'%s' (FORMAT %s, PER_THREAD_OUTPUT)".formatted(out, format.duckName));
         }
-        double duck = checked(expected, format, false, () -> fastest(forms, runs));
+        double duck = checked(expected, format, false, () -> bench.fastestOfDuck(forms, runs, out));
         Double baseline = bench.withBaseline && lineitem && filter.isEmpty() && format != Format.PARQUET
                 ? baselineRead(job, many, format)
                 : null;
@@ -133,7 +133,7 @@ final class Throughput {
         List<String> forms = (partitions > 100 ? Stream.of(" ORDER BY " + key) : Stream.of(" ORDER BY " + key, ""))
                 .map(order -> "COPY (%s%s) TO '%s' (FORMAT parquet, PARTITION_BY %s)".formatted(rows, order, out, key))
                 .toList();
-        double duck = checked(expected, Format.PARTITIONS, false, () -> fastest(forms, bench.runs));
+        double duck = checked(expected, Format.PARTITIONS, false, () -> bench.fastestOfDuck(forms, bench.runs, out));
         Double baseline = bench.withBaseline && fromCsv
                 ? checked(
                         expected,
@@ -185,17 +185,6 @@ final class Throughput {
                 Report.against(duck, ours),
                 Report.against(baseline, ours),
                 Report.against(spark, ours));
-    }
-
-    private double fastest(List<String> forms, int runs) throws IOException {
-        double best = Double.MAX_VALUE;
-        for (String form : forms) {
-            for (int run = 0; run < runs; run++) {
-                Project.fresh(out);
-                best = Math.min(best, Stopwatch.seconds(() -> bench.duck.run(form)));
-            }
-        }
-        return best;
     }
 
     private double spark(String... statements) throws IOException {

@@ -11,17 +11,18 @@ import java.util.concurrent.Callable;
 
 /** Gathers batches into row groups, as large as there is memory for, and has workers encode them. For one thread. */
 public final class GroupEncoder implements AutoCloseable {
+    /** Batches hold on to their dictionaries too, so they get half of a group's weight. */
+    private static final long MAX_WEIGHT = EncodedGroup.MAX_WEIGHT / 2;
+
     private final FileLayout layout;
-    private final long maxWeight;
     private final InOrder<List<EncodedGroup>> encoding;
     private KeptBatches group = new KeptBatches();
     private long largestRow;
 
     /** {@code consumer} gets the groups in order, on the calling thread. */
-    public GroupEncoder(
-            FileLayout layout, long maxWeight, Resources resources, Workers.Action<List<EncodedGroup>> consumer) {
+    public GroupEncoder(FileLayout layout, Resources resources, Workers.Action<List<EncodedGroup>> consumer) {
         this.layout = layout;
-        this.maxWeight = maxWeight;
+
         encoding = new InOrder<>(resources.threads(), resources.memory().encoding(), consumer);
     }
 
@@ -30,7 +31,7 @@ public final class GroupEncoder implements AutoCloseable {
         long before = group.weight();
         group.add(batch);
         largestRow = Math.max(largestRow, (group.weight() - before) / batch.size());
-        if (group.weight() >= maxWeight
+        if (group.weight() >= MAX_WEIGHT
                 || (group.weight() >= EncodedGroup.MIN_WEIGHT && !encoding.affords(footprint()))) {
             encoding.submit(takeGroup());
         }

@@ -6,6 +6,11 @@ import java.util.concurrent.CancellationException;
 
 /** What is refused rather than allowed to exhaust the heap. The sizes grow with the heap. */
 public final class Limits {
+    private static final long HEAP_STEP = 128L << 20;
+
+    /** Files and folders in one listing: a million at a 1 GB heap. A run keeps a few hundred bytes for each. */
+    public static final long LISTED = heapSteps() * 125_000;
+
     /** 64 MB at a 1 GB heap. */
     static final long FOOTER_BYTES = shareOfHeap(16);
     /** 320 MB at a 1 GB heap: for one column's dictionary and page, compressed and not. */
@@ -24,8 +29,13 @@ public final class Limits {
 
     private Limits() {}
 
+    /** The JVM reports a little less than it was given, so this is rounded up. */
+    private static long heapSteps() {
+        return Math.ceilDiv(Runtime.getRuntime().maxMemory(), HEAP_STEP);
+    }
+
     private static long shareOfHeap(int divisor) {
-        return Math.min(1L << 28, Math.ceilDiv(Runtime.getRuntime().maxMemory(), 128L << 20) * (128L << 20) / divisor);
+        return Math.min(1L << 28, heapSteps() * HEAP_STEP / divisor);
     }
 
     public static void requireColumns(int columns) {

@@ -29,9 +29,9 @@ public final class ParquetContentOutput implements RowOutput {
         }
         FileLayout layout = new FileLayout(rows.schema(), WriteOptions.DEFAULT);
         ParquetOutput file = new ParquetOutput(layout, out);
-        // Batches hold on to their dictionaries too, so they get half of a group's weight.
+
         try (Rows.Cursor<Batch> batches = rows.batches();
-                GroupEncoder encoder = new GroupEncoder(layout, EncodedGroup.MAX_WEIGHT / 2, resources, groups -> {
+                GroupEncoder encoder = new GroupEncoder(layout, resources, groups -> {
                     for (EncodedGroup group : groups) {
                         file.write(group);
                     }

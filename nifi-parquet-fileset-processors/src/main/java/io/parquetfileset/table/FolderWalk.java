@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.parquetfileset.filter.PathPruner;
+import io.parquetfileset.parquet.Limits;
 import io.parquetfileset.pattern.FileNames;
 import io.parquetfileset.pattern.PathFacts;
 import io.parquetfileset.pattern.PathPattern;
@@ -33,9 +34,6 @@ import org.jspecify.annotations.Nullable;
 /** Walks a file set a level at a time, in parallel, and lists no folder that the pattern or the pruner rules out. */
 final class FolderWalk {
     private static final int MAX_DEPTH = 100;
-
-    /** A million at a 1 GB heap. A run keeps a few hundred bytes for each. */
-    private static final long MAX_ENTRIES = Math.ceilDiv(Runtime.getRuntime().maxMemory(), 128L << 20) * 125_000;
 
     /**
      * @param complete whether it, or a folder above it, has the Completion Marker
@@ -292,12 +290,12 @@ final class FolderWalk {
         } catch (NoSuchFileException deletedMeanwhile) {
             return;
         }
-        if (found.get() > MAX_ENTRIES) {
+        if (found.get() > Limits.LISTED) {
             throw new FileSetException(String.format(
                     Locale.ROOT,
                     "[%s] has more than the limit of %,d files and folders at this heap size. Narrow the selection with File Filter or Row Filter, or give NiFi more heap.",
                     selection.directory().describe(""),
-                    MAX_ENTRIES));
+                    Limits.LISTED));
         }
         TableFormats.requirePlain(storage, folder.path(), signs);
         // A history that is only found now may have changed this folder while it was listed.
@@ -343,7 +341,7 @@ final class FolderWalk {
     }
 
     private boolean counted() {
-        return found.incrementAndGet() <= MAX_ENTRIES;
+        return found.incrementAndGet() <= Limits.LISTED;
     }
 
     /** Decides by the name alone, which spares a local disk a call for each pruned folder. */

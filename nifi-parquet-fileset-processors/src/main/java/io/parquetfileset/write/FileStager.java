@@ -27,7 +27,6 @@ import java.util.TreeMap;
 import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.IntFunction;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -55,7 +54,7 @@ final class FileStager implements Closeable {
     private @Nullable PartitionFiles large;
     private boolean empty = true;
 
-    /** With {@code onePartition}, all rows have partition 0 or none. */
+    /** With {@code onePartition}, every row that is added has partition 0. */
     FileStager(
             FileLayout layout,
             boolean onePartition,
@@ -72,7 +71,7 @@ final class FileStager implements Closeable {
         footerEntries.putAll(ParquetOutput.entries(transaction.id(), writerEntries));
         buffer = new RowBuffer(layout, resources);
         direct = onePartition && layout.options().sortBy().isEmpty()
-                ? new GroupEncoder(layout, EncodedGroup.MAX_WEIGHT / 2, resources, this::appendToOnly)
+                ? new GroupEncoder(layout, resources, this::appendToOnly)
                 : null;
     }
 
@@ -85,12 +84,9 @@ final class FileStager implements Closeable {
         empty = false;
         if (direct == null) {
             buffer.add(batch, partitions);
-            return;
+        } else {
+            direct.add(batch);
         }
-        int[] kept = IntStream.range(0, partitions.length)
-                .filter(row -> partitions[row] != RowBuffer.NO_PARTITION)
-                .toArray();
-        direct.add(kept.length == batch.size() ? batch : batch.take(kept, kept.length));
     }
 
     private void appendToOnly(List<EncodedGroup> groups) throws IOException {

@@ -156,8 +156,8 @@ final class Pass implements Closeable {
             long seen = 0;
             for (Input.Chunk chunk = reader.next(); chunk != null; chunk = reader.next()) {
                 settings.resources().stop().check();
+                spoiled |= chunk instanceof Input.Revised;
                 if (chunk.size() == 0 && chunk.schema().size() == 0) {
-                    spoiled |= chunk instanceof Input.Revised;
                     continue;
                 }
                 if (fitter == null || !chunk.schema().equals(incoming)) {
@@ -170,7 +170,6 @@ final class Pass implements Closeable {
                     schema = grown;
                     fitter = new RowFitter(incoming, schema, settings);
                 }
-                spoiled |= chunk instanceof Input.Revised;
                 if (chunk.size() == 0) {
                     continue;
                 }
