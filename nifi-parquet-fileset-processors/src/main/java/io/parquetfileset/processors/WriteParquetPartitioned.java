@@ -23,6 +23,7 @@ import org.apache.nifi.annotation.behavior.Restricted;
 import org.apache.nifi.annotation.behavior.Restriction;
 import org.apache.nifi.annotation.behavior.WritesAttribute;
 import org.apache.nifi.annotation.behavior.WritesAttributes;
+import org.apache.nifi.annotation.configuration.DefaultSettings;
 import org.apache.nifi.annotation.documentation.CapabilityDescription;
 import org.apache.nifi.annotation.documentation.Tags;
 import org.apache.nifi.annotation.documentation.UseCase;
@@ -33,6 +34,7 @@ import org.apache.nifi.components.RequiredPermission;
 import org.apache.nifi.components.ValidationContext;
 import org.apache.nifi.components.ValidationResult;
 import org.apache.nifi.flowfile.FlowFile;
+import org.apache.nifi.logging.LogLevel;
 import org.apache.nifi.processor.ProcessContext;
 import org.apache.nifi.processor.Relationship;
 import org.jspecify.annotations.Nullable;
@@ -41,6 +43,7 @@ import org.jspecify.annotations.Nullable;
 @CapabilityDescription(
         "Writes CSV, JSON, Parquet or records to partitioned Parquet files, one for each partition, in bounded memory. No partial file is ever visible, no value is rounded, and a FlowFile that is retried, even after a crash, leaves each row exactly once.")
 @InputRequirement(InputRequirement.Requirement.INPUT_REQUIRED)
+@DefaultSettings(bulletinLevel = LogLevel.INFO)
 @Restricted(
         restrictions =
                 @Restriction(
