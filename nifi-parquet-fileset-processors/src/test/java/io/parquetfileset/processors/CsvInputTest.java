@@ -382,4 +382,13 @@ class CsvInputTest {
                         .error())
                 .contains("mark of UTF-8", "Character Set");
     }
+
+    @Test
+    void aTitleAboveOneColumnIsNotTakenForItsHeader() {
+        String text = "Report\n\namount\n1\n2\n";
+        Flow writer = Flow.textWriter(folder);
+        assertThat(writer.run(text).error()).contains("[amount] under a title", "Column Types");
+        writer.set("Column Types", "amount INT64").run(text).succeeded();
+        assertThat(Flow.read(folder)).containsExactly("{\"amount\":1}", "{\"amount\":2}");
+    }
 }

@@ -7,6 +7,7 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalInt;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -62,6 +63,9 @@ record CsvLayout(CsvDialect dialect, List<Row> rows, int titles, int score, bool
                 .max(Map.Entry.comparingByValue())
                 .map(Map.Entry::getKey)
                 .orElse(0);
+        if (header && width == 0) {
+            return ofOneColumn(dialect, rows, known);
+        }
         int titles = header ? titles(rows, width, known) : 0;
         int score = (int) rows.stream()
                 .skip(titles)
@@ -85,6 +89,18 @@ record CsvLayout(CsvDialect dialect, List<Row> rows, int titles, int score, bool
                     !layout.hasNamesOverValues() && !rows.getFirst().isSentence());
         }
         return new CsvLayout(dialect, rows, 0, rows.getFirst().cells().size() > 1 ? score : 0, false);
+    }
+
+    /** Only a known name shows where such a table begins. An empty row after the first may set off a title, or be a null. */
+    private static CsvLayout ofOneColumn(CsvDialect dialect, List<Row> rows, Predicate<String> known) {
+        OptionalInt named = IntStream.range(0, Math.min(MAX_TITLES + 1, rows.size()))
+                .filter(row -> rows.get(row).hasAny(known))
+                .findFirst();
+        boolean doubtful = named.isEmpty()
+                && rows.size() > 2
+                && rows.get(1).afterEmptyRow()
+                && !rows.get(2).afterEmptyRow();
+        return new CsvLayout(dialect, rows, named.orElse(doubtful ? 1 : 0), 0, doubtful);
     }
 
     private static List<Row> sample(ByteSink head, boolean whole, CsvDialect dialect) {
