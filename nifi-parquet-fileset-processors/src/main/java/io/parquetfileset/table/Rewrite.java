@@ -1,8 +1,6 @@
 package io.parquetfileset.table;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.toMap;
-import static java.util.stream.Collectors.toSet;
 
 import io.parquetfileset.pattern.PathText;
 import io.parquetfileset.schema.FileSetException;
@@ -12,7 +10,6 @@ import io.parquetfileset.tasks.Workers;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -52,9 +49,9 @@ public final class Rewrite implements AutoCloseable {
     private final WritableFolder root;
     private final History history;
     private final int threads;
-    private final Map<String, List<Entry>> listed = new ConcurrentHashMap<>();
+    private final ChangedFolders changed;
     private final Map<String, Transaction> transactions = new ConcurrentSkipListMap<>();
-    private final Map<String, String> heldUp;
+
     private History.Base base;
 
     /** Finishes what is unfinished in these folders, and lists them. */
@@ -62,42 +59,17 @@ public final class Rewrite implements AutoCloseable {
         this.root = root;
         this.threads = threads;
         history = new History(root.storage());
-        base = history.begin(threads);
-        Workers.forEach(
-                List.copyOf(folders),
-                root.storage().parallelism(threads),
-                folder -> listed.put(folder, root.storage().listIfPresent(folder)));
-        heldUp = new HashMap<>(base.heldUp());
-        heldUp.putAll(root.finishAppends(
-                history,
-                folders,
-                folders.stream()
-                        .filter(folder -> has(folder, Bookkeeping.FOLDER))
-                        .collect(toSet()),
-                threads));
-    }
-
-    private boolean has(String folder, String name) {
-        return requireNonNull(listed.get(folder)).stream()
-                .anyMatch(entry -> entry.name().equals(name));
+        changed = new ChangedFolders(root, folders, threads);
+        base = changed.base();
     }
 
     /** Those of the files that are still there, as they now are. Fails if the folder cannot be changed now. */
     public List<Entry> present(String folder, List<Entry> files) throws IOException {
-        if (heldUp.get(folder) instanceof String reason) {
+        if (changed.obstacle(folder) instanceof String reason) {
             throw new FileSetException(reason);
         }
         root.storage().requireFolder(folder);
-        return among(requireNonNull(listed.get(folder)), files);
-    }
-
-    private static List<Entry> among(List<Entry> listing, List<Entry> files) {
-        Map<String, Entry> byPath =
-                listing.stream().collect(toMap(Entry::path, entry -> entry, (first, later) -> first));
-        return files.stream()
-                .filter(file -> OldFile.isSame(file, byPath.get(file.path())))
-                .map(file -> requireNonNull(byPath.get(file.path())))
-                .toList();
+        return changed.present(folder, files);
     }
 
     /** Takes over a transaction that has rewritten files of this folder. */
@@ -109,14 +81,16 @@ public final class Rewrite implements AutoCloseable {
     /** {@code marker} is a file that, like {@code _SUCCESS}, is absent meanwhile. */
     public Result commit(Duration keep, @Nullable String marker) throws IOException {
         Set<String> again = ConcurrentHashMap.newKeySet();
-        Summaries summaries = new Summaries(root.storage());
+
         // Another tool may have changed a file after it was read, and then both would stay.
         Workers.forEach(List.copyOf(transactions.keySet()), root.storage().parallelism(threads), folder -> {
             List<Entry> originals = originals(folder).map(OldFile::entry).toList();
-            if (among(root.storage().listIfPresent(folder), originals).size() < originals.size()) {
+            if (ChangedFolders.among(root.storage().listIfPresent(folder), originals)
+                            .size()
+                    < originals.size()) {
                 leaveOut(folder, again);
             } else {
-                summaries.removeAround(has(folder, Summaries.NAME) ? folder : Entry.parentOf(folder));
+                changed.removeSummariesOf(folder);
             }
         });
         while (!transactions.isEmpty()) {
@@ -129,12 +103,12 @@ public final class Rewrite implements AutoCloseable {
                 return new Result(again, changes);
             }
             transactions.values().forEach(transaction -> transaction.keepFiles(false));
-            Set<String> changed = outcome instanceof History.Conflict conflict
+            Set<String> taken = outcome instanceof History.Conflict conflict
                     ? conflict.other().touched()
                     : touched;
             base = outcome instanceof History.Conflict conflict ? conflict.seen() : base;
             for (String folder : transactions.keySet()) {
-                if (originals(folder).anyMatch(file -> changed.contains(file.path()))) {
+                if (originals(folder).anyMatch(file -> taken.contains(file.path()))) {
                     leaveOut(folder, again);
                 }
             }
@@ -162,12 +136,7 @@ public final class Rewrite implements AutoCloseable {
                 transactions.values().stream()
                         .flatMap(transaction -> transaction.rewrites().stream())
                         .toList(),
-                transactions.keySet().stream()
-                        .flatMap(folder -> Stream.of(PartitionContents.SUCCESS_MARKER, marker)
-                                .filter(name -> name != null && has(folder, name))
-                                .map(name -> Entry.join(folder, requireNonNull(name))))
-                        .distinct()
-                        .toList(),
+                changed.markersIn(transactions.keySet(), marker),
                 List.of(),
                 null,
                 List.of());
