@@ -135,6 +135,36 @@ public final class BoundFilter {
         return ranges;
     }
 
+    /** Whether every row of a row group is certain to match. */
+    public boolean mustMatch(Evidence evidence) throws IOException {
+        return mustMatch(root, evidence);
+    }
+
+    private static boolean mustMatch(Node node, Evidence evidence) throws IOException {
+        switch (node) {
+            case Junction junction -> {
+                for (Node part : junction.parts()) {
+                    if (mustMatch(part, evidence) != junction.all()) {
+                        return !junction.all();
+                    }
+                }
+                return junction.all();
+            }
+            case Leaf leaf -> {
+                return evidence.mightMatch(new Leaf(leaf.field(), ValueTests.opposite(leaf.test()), false))
+                                        .count()
+                                == 0
+                        && (leaf.acceptsNull()
+                                || evidence.mightMatch(new Leaf(leaf.field(), ValueTests.NONE, true))
+                                                .count()
+                                        == 0);
+            }
+            case Pair unused -> {
+                return false;
+            }
+        }
+    }
+
     /** The rows that match, in order. A column is asked for only while some row may still match. */
     public int[] select(IntFunction<Vector> columns, int size) {
         int[] rows = new int[size];

@@ -61,6 +61,14 @@ sealed interface Condition {
         }
     }
 
+    /** Made by the product and never parsed, for a column that has the type of the values. */
+    record Among(List<String> path, ValueSet values) implements Leaf {
+        @Override
+        public Condition not() {
+            throw new UnsupportedOperationException("A set of values may hold more than were added");
+        }
+    }
+
     record CompareColumns(List<String> left, Operator operator, List<String> right) implements Condition {
         @Override
         public Condition not() {

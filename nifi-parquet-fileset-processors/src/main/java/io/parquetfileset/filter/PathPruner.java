@@ -110,6 +110,8 @@ public final class PathPruner {
         return switch (leaf) {
             case Condition.IsNull isNull -> isNull.negated() ? text != null : text == null || text.isEmpty();
             case Condition.Leaf unused when text == null -> false;
+            case Condition.Among among ->
+                fact instanceof PathFacts.Period || among.values().mightAccept(text, zone);
             case Condition.Compare compare -> allows(fact, compare.operator(), compare.literal());
             case Condition.In in ->
                 in.negated()

@@ -1,5 +1,7 @@
 package io.parquetfileset.filter;
 
+import static java.util.stream.Collectors.toSet;
+
 import io.parquetfileset.schema.ColumnType;
 import io.parquetfileset.schema.ColumnType.StructType;
 import io.parquetfileset.schema.FileSetException;
@@ -7,6 +9,7 @@ import io.parquetfileset.schema.Names;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
+import java.util.SequencedMap;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -45,6 +48,26 @@ public final class RowFilter {
             return value;
         });
         return new RowFilter(parser.parse(), parser.paths());
+    }
+
+    /** Keeps at least the rows in which each of these columns has one of its values. */
+    public static RowFilter among(SequencedMap<String, ValueSet> columns) {
+        return new RowFilter(
+                new Condition.Junction(
+                        true,
+                        columns.entrySet().stream()
+                                .<Condition>map(
+                                        column -> new Condition.Among(List.of(column.getKey()), column.getValue()))
+                                .toList()),
+                columns.keySet().stream().map(List::of).collect(toSet()));
+    }
+
+    /** The top-level columns that it reads, as it spells them. A name with dots is one only if it is {@code known}. */
+    public List<String> columnNames(Names known) {
+        return paths.stream()
+                .map(path -> known.find(String.join(".", path)) >= 0 ? String.join(".", path) : path.getFirst())
+                .distinct()
+                .toList();
     }
 
     public boolean keepsAll() {

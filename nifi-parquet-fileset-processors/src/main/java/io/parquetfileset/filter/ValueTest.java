@@ -13,6 +13,11 @@ public interface ValueTest {
         return true;
     }
 
+    /** Whether any value in that range might be refused. */
+    default boolean mightRefuseWithin(Values bounds) {
+        return true;
+    }
+
     /** All the values that are accepted, one in each entry, where they can be listed. */
     default @Nullable List<Values> points() {
         return null;

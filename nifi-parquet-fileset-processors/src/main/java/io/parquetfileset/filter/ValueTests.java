@@ -19,14 +19,31 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes the {@link ValueTest} of each kind of leaf. */
 final class ValueTests {
+    static final ValueTest NONE = new Constant(false);
+
     private ValueTests() {}
+
+    static ValueTest opposite(ValueTest test) {
+        return new ValueTest() {
+            @Override
+            public boolean accepts(Values values, int at) {
+                return !test.accepts(values, at);
+            }
+
+            @Override
+            public boolean mightAcceptWithin(Values bounds) {
+                return test.mightRefuseWithin(bounds);
+            }
+        };
+    }
 
     static ValueTest of(Condition.Leaf leaf, ColumnType type, ZoneId zone) {
         if (type instanceof NullType) {
-            return new Constant(false);
+            return NONE;
         }
         return switch (leaf) {
             case Condition.IsNull isNull -> new Constant(isNull.negated());
+            case Condition.Among among -> among.values();
             case Condition.Compare compare
             when type instanceof TextType && !compare.literal().quoted() ->
                 byMeaning(List.of(compare.literal()), compare.operator(), zone);
@@ -99,6 +116,11 @@ final class ValueTests {
         }
 
         @Override
+        public boolean mightRefuseWithin(Values bounds) {
+            return !result;
+        }
+
+        @Override
         public @Nullable List<Values> points() {
             return result ? null : List.of();
         }
@@ -113,6 +135,11 @@ final class ValueTests {
         @Override
         public boolean mightAcceptWithin(Values bounds) {
             return operator.acceptsAnyBetween(probe.compare(bounds, 0), probe.compare(bounds, 1));
+        }
+
+        @Override
+        public boolean mightRefuseWithin(Values bounds) {
+            return new Comparison(operator.not(), probe).mightAcceptWithin(bounds);
         }
 
         @Override
@@ -151,6 +178,11 @@ final class ValueTests {
             return negated
                     ? sorted[next].compare(bounds, 0) != 0 || sorted[next].compare(bounds, 1) != 0
                     : sorted[next].compare(bounds, 1) >= 0;
+        }
+
+        @Override
+        public boolean mightRefuseWithin(Values bounds) {
+            return new Membership(sorted, !negated).mightAcceptWithin(bounds);
         }
 
         @Override

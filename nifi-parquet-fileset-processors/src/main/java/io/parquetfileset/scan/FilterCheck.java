@@ -2,7 +2,6 @@ package io.parquetfileset.scan;
 
 import io.parquetfileset.filter.RowFilter;
 import io.parquetfileset.pattern.PathFacts;
-import io.parquetfileset.schema.ColumnType.StructType;
 import io.parquetfileset.schema.FileSetException;
 import io.parquetfileset.schema.Names;
 import io.parquetfileset.table.DataFile;
@@ -10,40 +9,46 @@ import io.parquetfileset.table.FileIndex;
 import io.parquetfileset.table.Listing;
 import java.io.IOException;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Finds the mistakes in a Row Filter that a run would miss because it reads no file, or tests no row. */
 public final class FilterCheck {
     private FilterCheck() {}
 
-    /** Fails as a run over the whole set would for a column that is not there, or a value of the wrong type. */
-    public static void requireBindable(FileIndex index, Listing listing, Query query) throws IOException {
+    /**
+     * Fails as a run over the whole set would for a column that is not there, or a value of the wrong type. Returns the
+     * columns that it has checked against, if there were any.
+     */
+    public static @Nullable RunSchema requireBindable(FileIndex index, Listing listing, Query query)
+            throws IOException {
         if (query.filter().keepsAll()) {
-            return;
+            return null;
         }
         DataFile sample = listing.files().isEmpty()
                 ? index.anyFile(query.resources().stop())
                 : listing.files().getFirst();
         if (sample == null && index.schema() == null) {
-            return;
+            return null;
         }
         Query unfiltered = query.withoutSelection();
-        StructType columns = columns(index, listing.with(sample == null ? List.of() : List.of(sample)), unfiltered);
+        RunSchema columns = Plan.of(
+                        index,
+                        listing.with(sample == null ? List.of() : List.of(sample)),
+                        unfiltered,
+                        Plan.Coverage.ALL)
+                .schema();
         try {
-            query.filter().columns(columns);
+            query.filter().columns(columns.available());
         } catch (FileSetException notInTheSample) {
-            columns = columns(index, index.readyOrNot().list(unfiltered.files()), unfiltered);
+            columns = Plan.of(index, index.readyOrNot().list(unfiltered.files()), unfiltered, Plan.Coverage.ALL)
+                    .schema();
         }
         // Files that cannot be read say nothing of the columns, and have their own message.
-        if (columns.size() > 0) {
-            query.filter().bind(columns, query.options().zone());
+        if (columns.ofFiles().size() == 0) {
+            return null;
         }
-    }
-
-    private static StructType columns(FileIndex index, Listing listing, Query query) throws IOException {
-        Plan plan = Plan.of(index, listing, query, Plan.Coverage.ALL);
-        return plan.schema().ofFiles().size() == 0
-                ? StructType.EMPTY
-                : plan.schema().available();
+        query.filter().bind(columns.available(), query.options().zone());
+        return columns;
     }
 
     /** For a processor that takes whole folders: fails if the filter could not leave any out. */

@@ -11,7 +11,7 @@ import io.parquetfileset.rows.Batch;
 import io.parquetfileset.rows.Longs;
 import io.parquetfileset.rows.UnfitException;
 import io.parquetfileset.rows.Vector;
-import io.parquetfileset.table.Inspected;
+import io.parquetfileset.table.DataFile;
 import io.parquetfileset.tasks.StopSignal;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -28,28 +28,48 @@ final class GroupSource {
     private final RunSchema.Mapping mapping;
     private final @Nullable Vector[] constants;
     private final long firstRow;
+    private final long rows;
+    private boolean started;
+
+    /** Of the last batch's rows, those that were given; null for all. */
+    private int @Nullable [] matching;
 
     GroupSource(
             RunSchema schema,
-            Inspected file,
+            DataFile file,
             Footer footer,
             int group,
             ParquetInput input,
             GroupMemory memory,
-            StopSignal stop)
-            throws IOException {
+            StopSignal stop) {
         this.schema = schema;
         this.stop = stop;
         reader = new RowGroupReader(footer, group, input, memory);
-        mapping = schema.mapping(file.schema());
+        mapping = schema.mapping(footer.schema());
         constants = new Vector[mapping.sources().length];
         for (int i = 0; i < constants.length; i++) {
             if (mapping.sources()[i] < 0 && !schema.isRowNumber(i)) {
-                constants[i] = schema.constant(i, file.file());
+                constants[i] = schema.constant(i, file);
             }
         }
         firstRow = footer.groups().get(group).firstRow();
-        RowRanges ranges = candidates(footer.groups().get(group).rows());
+        rows = footer.groups().get(group).rows();
+    }
+
+    /** Whether the path and the footer show that every row matches. */
+    boolean matchesWhole() throws IOException {
+        Skipping skipping = reader.skipping(schema.zone);
+        return schema.filter.mustMatch(leaf -> evidence(leaf, skipping, false));
+    }
+
+    /** The number in the file of a row of the last batch. */
+    long numberOf(int row) {
+        return firstRow + reader.firstRowOfBatch() + (matching == null ? row : matching[row]);
+    }
+
+    private void start() throws IOException {
+        started = true;
+        RowRanges ranges = candidates();
         if (ranges.count() > 0) {
             reader.select(
                     Arrays.stream(mapping.sources())
@@ -60,18 +80,18 @@ final class GroupSource {
     }
 
     /** Asks the footer first, and fetches indexes only if it leaves some rows. */
-    private RowRanges candidates(long rows) throws IOException {
+    private RowRanges candidates() throws IOException {
         if (schema.filter.keepsAll()) {
             return RowRanges.all(rows);
         }
         Skipping skipping = reader.skipping(schema.zone);
-        RowRanges byFooter = schema.filter.mightMatch(rows, leaf -> evidence(leaf, skipping, rows, false));
+        RowRanges byFooter = schema.filter.mightMatch(rows, leaf -> evidence(leaf, skipping, false));
         return byFooter.count() == 0 || !skipping.hasUsefulIndexes()
                 ? byFooter
-                : schema.filter.mightMatch(rows, leaf -> evidence(leaf, skipping, rows, true));
+                : schema.filter.mightMatch(rows, leaf -> evidence(leaf, skipping, true));
     }
 
-    private RowRanges evidence(BoundFilter.Leaf leaf, Skipping skipping, long rows, boolean fetch) throws IOException {
+    private RowRanges evidence(BoundFilter.Leaf leaf, Skipping skipping, boolean fetch) throws IOException {
         int column = leaf.field().indexes().getFirst();
         if (mapping.sources()[column] >= 0) {
             return skipping.mightMatch(leaf, mapping.sources()[column], fetch);
@@ -85,6 +105,9 @@ final class GroupSource {
     /** Null at the end. */
     @Nullable
     Batch next() throws IOException {
+        if (!started) {
+            start();
+        }
         while (reader.nextBatch()) {
             stop.check();
             try {
@@ -108,7 +131,7 @@ final class GroupSource {
             loaded[column] = vector;
             return vector;
         };
-        int[] matching = schema.filter.keepsAll() ? null : schema.filter.select(columns, count);
+        matching = schema.filter.keepsAll() ? null : schema.filter.select(columns, count);
         if (matching != null && matching.length == 0) {
             return null;
         }

@@ -9,7 +9,9 @@ import io.parquetfileset.parquet.ParquetInput;
 import io.parquetfileset.parquet.RowGroupReader;
 import io.parquetfileset.rows.Batch;
 import io.parquetfileset.storage.FileSource;
+import io.parquetfileset.table.ErasedFileException;
 import io.parquetfileset.table.Inspected;
+import io.parquetfileset.table.StandIn;
 import io.parquetfileset.tasks.MemoryBudget;
 import io.parquetfileset.tasks.StopSignal;
 import io.parquetfileset.tasks.Workers;
@@ -181,6 +183,7 @@ final class Pipeline implements AutoCloseable {
         private long wakeAt;
         private boolean due;
         private boolean finished;
+
         private boolean ended;
 
         Job(List<Group> work, MemoryBudget.Lease decoding) {
@@ -199,7 +202,7 @@ final class Pipeline implements AutoCloseable {
             try {
                 for (Group group : work) {
                     try {
-                        read(group);
+                        read(group, group.split().inspected(), group.index());
                     } catch (Throwable fault) {
                         // Whatever went wrong, the consumer must hear of it, or it would take the rows for complete.
                         FutureTask<Object> failed = new FutureTask<>(() -> {
@@ -219,18 +222,38 @@ final class Pipeline implements AutoCloseable {
             }
         }
 
-        private void read(Group group) throws IOException, InterruptedException {
-            Inspected file = group.split().inspected();
+        /** {@code file} is the group's own, or one that stands in for it. */
+        private void read(Group group, Inspected file, int index) throws IOException, InterruptedException {
+            boolean offered = false;
             try (ParquetInput input = plan.inspector.open(file.file(), bytesRead);
                     GroupMemory pages =
                             new GroupMemory(decoding, plan.query().resources().spillDirectory())) {
                 GroupSource source = closed
                         ? null
                         : new GroupSource(
-                                plan.schema(), file, footer(file, input), group.index(), input, pages, () -> closed);
-                boolean more = source != null;
-                while (more) {
-                    more = offer(group, requireNonNull(source).next());
+                                plan.schema(), file.file(), footer(file, input), index, input, pages, () -> closed);
+                while (source != null && offer(group, source.next())) {
+                    offered = true;
+                }
+            } catch (ErasedFileException e) {
+                if (offered) {
+                    throw e;
+                }
+                readStandIn(group, file, index, e.standIn());
+            }
+        }
+
+        private void readStandIn(Group group, Inspected original, int index, StandIn standIn)
+                throws IOException, InterruptedException {
+            if (!(plan.inspector.inspectStandIn(original.file(), standIn) instanceof Inspected rest)) {
+                return;
+            }
+            rest.requireReadable();
+            for (int part = standIn.rowGroups().get(index);
+                    part < Math.min(rest.groups().size(), standIn.rowGroups().get(index + 1));
+                    part++) {
+                if (rest.groups().get(part).rows() > 0) {
+                    read(group, rest, part);
                 }
             }
         }

@@ -38,6 +38,12 @@ public record Query(
                 resources);
     }
 
+    /** For a {@link RowSearch}, which gives these columns of the matching rows, or none that matters. */
+    public static Query searching(List<String> columns, RowFilter filter, ReadOptions options, Resources resources) {
+        return everything(options, resources)
+                .narrowed(columns.isEmpty() ? List.of(RunSchema.ROW_NUMBER) : columns, filter);
+    }
+
     /** For a look at the columns alone, which then need not agree between files. */
     public Query withoutSelection() {
         return new Query(

@@ -4,6 +4,7 @@ import io.parquetfileset.rows.Batch;
 import io.parquetfileset.rows.Rows;
 import io.parquetfileset.schema.ColumnType.StructType;
 import io.parquetfileset.schema.FileSetException;
+import io.parquetfileset.table.ErasedFileException;
 import io.parquetfileset.table.FileGoneException;
 import io.parquetfileset.table.StoreUnavailableException;
 import io.parquetfileset.tasks.StopDeadline;
@@ -22,8 +23,8 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads one work unit, and sets aside each split that fails. If some of that split's rows are already out, the reading
- * ends in a {@link StartOver}: discard the output and {@link #map} again.
+ * Reads one work unit, and sets aside each split that fails. If some of that split's rows are already out, or a deletion
+ * replaces a file in the middle of a row group, the reading ends in a {@link StartOver}: discard the output and {@link #map} again.
  */
 public final class UnitScan implements Rows {
     public static final class StartOver extends RuntimeException {
@@ -216,6 +217,8 @@ public final class UnitScan implements Rows {
         } catch (StoreUnavailableException e) {
             current = null;
             throw e;
+        } catch (ErasedFileException inTheMiddleOfAGroup) {
+            throw new StartOver();
         } catch (IOException | RuntimeException | OutOfMemoryError | LinkageError fault) {
             stop.check();
             StopDeadline.check();

@@ -11,6 +11,7 @@ import io.parquetfileset.tasks.Workers;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -33,7 +34,16 @@ record History(Storage root) {
      *
      * @param heldUp for each such folder, why
      */
-    record Base(long number, Map<String, String> heldUp) {}
+    record Base(long number, Map<String, String> heldUp) {
+        /** Fails if any of these folders is held up. */
+        void requireFree(Collection<String> folders) throws UnfinishedCommitException {
+            for (String folder : folders) {
+                if (heldUp.get(folder) instanceof String reason) {
+                    throw new UnfinishedCommitException(reason);
+                }
+            }
+        }
+    }
 
     /** What came of an attempt to commit. */
     sealed interface Outcome {}
@@ -177,9 +187,31 @@ record History(Storage root) {
                 cause);
     }
 
-    /** Deletes the files that a commit has kept. */
+    /** The number of the commit with this identifier, if it lies between these two; else 0. */
+    long numberOf(String id, long after, long last) throws IOException {
+        for (long number = after + 1; number <= last; number++) {
+            if (id.equals(idOf(number))) {
+                return number;
+            }
+        }
+        return 0;
+    }
+
+    /** Deletes what a commit has kept. */
     void purge(long number, int threads) throws IOException {
-        if (log().read(number) != null && inEffect(number) instanceof LogEntry entry) {
+        if (log().read(number) == null || !(inEffect(number) instanceof LogEntry entry)) {
+            return;
+        }
+        if (entry.redacted() instanceof List<LogEntry.Group> redacted) {
+            Workers.forEach(
+                    redacted.stream().flatMap(group -> group.added().stream()).toList(),
+                    root.parallelism(threads),
+                    file -> KeptFiles.purge(root, file.entry()));
+            Workers.forEach(
+                    entry.allGroups().flatMap(group -> group.removed().stream()).toList(),
+                    root.parallelism(threads),
+                    file -> KeptFiles.purgeStandIn(root, file.entry()));
+        } else {
             Workers.forEach(entry.removed(), root.parallelism(threads), file -> KeptFiles.purge(root, file.entry()));
         }
     }

@@ -22,6 +22,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -33,7 +34,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class HistoryView {
     /**
-     * Files whose rows are exactly those of some others.
+     * Files that hold only rows of some others, and all of those that have not been deleted or upserted.
      *
      * @param unselected those among both that the index and the filter leave out
      */
@@ -193,7 +194,9 @@ public final class HistoryView {
             for (long number = each.getValue().number(); number > 0; number--) {
                 LogEntry entry = each.getKey().entry(number);
                 if (entry.rewrite()) {
-                    entry.added().stream()
+                    entry.groups().stream()
+                            .filter(group -> !group.removed().isEmpty())
+                            .flatMap(group -> group.added().stream())
                             .flatMap(file -> locations(each.getKey(), file.unique()))
                             .forEach(made::add);
                 }
@@ -203,6 +206,31 @@ public final class HistoryView {
             }
         }
         return made;
+    }
+
+    /** Each history that the listing has met, with the version that it shows. */
+    Map<History, Snapshot.Version> versions() {
+        return shown;
+    }
+
+    /** The folders of a history that were listed, none of them within another. */
+    List<String> listedIn(History history) {
+        List<HistoryPlace> places = requireNonNull(mounts.get(history)).stream()
+                .map(Mount::place)
+                .distinct()
+                .toList();
+        return places.stream()
+                .filter(place ->
+                        places.stream().noneMatch(other -> !other.equals(place) && other.below(place.prefix()) != null))
+                .map(HistoryPlace::prefix)
+                .toList();
+    }
+
+    /** Gives a file of a history as the listing would have it if it were there; null unless it would be selected. */
+    BiFunction<History, Entry, @Nullable DataFile> selector() {
+        Function<String, FileIndex.@Nullable Place> locator = locators.get();
+        return (history, file) ->
+                find(history, file, locator) instanceof DataFile found && isSelected(found, locator) ? found : null;
     }
 
     /** Which commits the listing includes. */
@@ -245,8 +273,7 @@ public final class HistoryView {
                 .filter(Objects::nonNull)
                 .toList();
         List<DataFile> originals = found.apply(group.removed().stream().map(OldFile::entry));
-        List<DataFile> outputs =
-                found.apply(group.added().stream().map(file -> new Entry(file.unique(), false, file.size(), 0)));
+        List<DataFile> outputs = found.apply(group.added().stream().map(NewFile::entry));
         return new Rewritten(
                 originals,
                 outputs,

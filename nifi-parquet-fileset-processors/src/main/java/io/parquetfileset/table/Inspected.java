@@ -2,6 +2,7 @@ package io.parquetfileset.table;
 
 import io.parquetfileset.parquet.Footer;
 import io.parquetfileset.schema.ColumnType.StructType;
+import io.parquetfileset.schema.FileSetException;
 import java.lang.ref.SoftReference;
 import java.util.BitSet;
 import java.util.List;
@@ -18,6 +19,15 @@ public record Inspected(
         @Nullable String error,
         boolean gone,
         @Nullable SoftReference<Footer> footer) {
+    public void requireReadable() throws FileGoneException {
+        if (gone) {
+            throw new FileGoneException();
+        }
+        if (error != null) {
+            throw new FileSetException(error);
+        }
+    }
+
     public long rows() {
         return groups.isEmpty()
                 ? 0

@@ -6,16 +6,19 @@ import io.parquetfileset.parquet.ParquetInput;
 import io.parquetfileset.parquet.ReadOptions;
 import io.parquetfileset.schema.ColumnType.StructType;
 import io.parquetfileset.schema.Interned;
+import io.parquetfileset.storage.Entry;
 import io.parquetfileset.tasks.Resources;
 import io.parquetfileset.tasks.Workers;
 import java.io.IOException;
 import java.lang.ref.SoftReference;
+import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Reads a run's footers. It keeps the first ones for their rows to be read with, unless the heap gets short. */
 public final class Inspector {
@@ -77,6 +80,8 @@ public final class Inspector {
                         null,
                         false,
                         room.addAndGet(-footer.weight()) > 0 ? new SoftReference<>(footer) : null);
+            } catch (ErasedFileException e) {
+                return inOriginalGroups(file, e.standIn());
             } catch (StoreUnavailableException e) {
                 throw e;
             } catch (IOException | RuntimeException | OutOfMemoryError e) {
@@ -89,9 +94,61 @@ public final class Inspector {
                 file, StructType.EMPTY, new BitSet(), StructType.EMPTY, List.of(), bytes.sum(), error, gone, null);
     }
 
+    /** The file that has what a deletion has left of {@code original}; null if it has left nothing. */
+    public @Nullable Inspected inspectStandIn(DataFile original, StandIn standIn) throws StoreUnavailableException {
+        if (standIn.name() == null) {
+            return null;
+        }
+        String path = Entry.join(Entry.parentOf(original.entry().path()), standIn.name());
+        return inspect(original.with(new Entry(path, false, standIn.size(), 1)));
+    }
+
+    /** The original with its stand-in's rows, so that cursors and work units, which count its row groups, stay true. */
+    private Inspected inOriginalGroups(DataFile original, StandIn standIn) throws StoreUnavailableException {
+        Inspected rest = inspectStandIn(original, standIn);
+        if (rest == null || rest.rows() == 0) {
+            return new Inspected(
+                    original,
+                    StructType.EMPTY,
+                    new BitSet(),
+                    StructType.EMPTY,
+                    List.of(),
+                    0,
+                    rest == null ? null : rest.error(),
+                    rest != null && rest.gone(),
+                    null);
+        }
+        List<Footer.Group> groups = new ArrayList<>();
+        long firstRow = 0;
+        for (int group = 0; group + 1 < standIn.rowGroups().size(); group++) {
+            List<Footer.Group> parts = rest.groups()
+                    .subList(standIn.rowGroups().get(group), standIn.rowGroups().get(group + 1));
+            groups.add(new Footer.Group(
+                    firstRow,
+                    parts.stream().mapToLong(Footer.Group::rows).sum(),
+                    parts.stream().mapToLong(Footer.Group::bytes).sum(),
+                    parts.stream().mapToLong(Footer.Group::uncompressedBytes).sum()));
+            firstRow += groups.getLast().rows();
+        }
+        return new Inspected(
+                original,
+                rest.schema(),
+                rest.leavesWithValues(),
+                rest.partitionColumns(),
+                groups,
+                rest.bytesRead(),
+                null,
+                false,
+                null);
+    }
+
     /** The footer as it was kept, or read again. */
     public Footer footer(Inspected file, ParquetInput input) throws IOException {
         Footer kept = file.footer() == null ? null : file.footer().get();
-        return kept != null ? kept : footers.read(input);
+        return kept != null ? kept : footer(input);
+    }
+
+    public Footer footer(ParquetInput input) throws IOException {
+        return footers.read(input);
     }
 }

@@ -1,17 +1,22 @@
 package io.parquetfileset.table;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
+import io.parquetfileset.schema.Json;
 import io.parquetfileset.storage.ChangedFileException;
 import io.parquetfileset.storage.Entry;
 import io.parquetfileset.storage.FileSource;
 import io.parquetfileset.storage.RangeReader;
 import io.parquetfileset.storage.Storage;
+import java.io.EOFException;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.NoSuchFileException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,6 +24,8 @@ import org.jspecify.annotations.Nullable;
  * file where it was listed or else there, even if it moves while it is read.
  */
 record KeptFiles(FileSource source) implements FileSource {
+    private static final Pattern KEPT_NAME = Pattern.compile("(\\d{1,18})(?:-(-?\\d{1,18}))?\\.replaced");
+
     /** Says which names a new file may take in one folder. Thread-safe. */
     static final class Names {
         private final Storage folder;
@@ -62,8 +69,66 @@ record KeptFiles(FileSource source) implements FileSource {
     }
 
     /** Other tools' patterns must not match it, so it does not end in .parquet. */
-    private static String pathOf(Entry file) {
+    static String pathOf(Entry file) {
         return folderOf(file.path()) + "/" + OldFile.versionOf(file).replace('\n', '-') + ".replaced";
+    }
+
+    private static String standInOf(Entry file) {
+        return pathOf(file).replaceFirst("replaced$", "erased");
+    }
+
+    /** The reverse of {@link #pathOf}, for a path below {@code replaced}; null for any other file. */
+    static @Nullable Entry originalOf(String path) {
+        Matcher name = KEPT_NAME.matcher(Entry.nameOf(path));
+        return name.matches()
+                ? new Entry(
+                        Entry.parentOf(path),
+                        false,
+                        Long.parseLong(name.group(1)),
+                        Long.parseLong(requireNonNullElse(name.group(2), "0")))
+                : null;
+    }
+
+    /** Leaves only the stand-in of a file, which is {@code kept} or else in its place. */
+    static void erase(Storage root, Entry file, boolean kept, StandIn standIn) throws IOException {
+        if (kept ? root.has(pathOf(file), false) : OldFile.isSame(file, root.stat(file.path()))) {
+            root.writeText(standInOf(file), Json.write(standIn));
+            root.delete(kept ? pathOf(file) : file.path());
+        }
+    }
+
+    static boolean hasStandIn(Storage root, Entry file) throws IOException {
+        return root.has(standInOf(file), false);
+    }
+
+    static void purgeStandIn(Storage root, Entry file) throws IOException {
+        root.delete(standInOf(file));
+        Bookkeeping.prune(root, folderOf(file.path()));
+        Bookkeeping.prune(root, folderOf(Entry.parentOf(file.path())));
+    }
+
+    private @Nullable StandIn findStandIn(Entry file) throws IOException {
+        for (HistoryPlace place : source instanceof Storage storage
+                ? HistoryPlace.aroundFile(storage, file.path())
+                : List.<HistoryPlace>of()) {
+            Storage root = place.history().root();
+            String path = standInOf(file.at(place.prefix()));
+            for (int attempt = 0; attempt < Following.MOVES; attempt++) {
+                try {
+                    if (!(root.stat(path) instanceof Entry there)) {
+                        break;
+                    }
+                    if (there.size() > 0 && root.readText(there) instanceof String json) {
+                        return StandIn.parse(json, "The note [" + root.describe(path) + "]");
+                    }
+                } catch (AccessDeniedException notOurs) {
+                    break;
+                } catch (ChangedFileException | EOFException ignored) {
+                    // Another writer is finishing the same commit.
+                }
+            }
+        }
+        return null;
     }
 
     /** Moves the file away, unless that is done or it is another file by now. */
@@ -162,6 +227,9 @@ record KeptFiles(FileSource source) implements FileSource {
                     readers.isEmpty() || readers.getLast().equals(failed);
                     move++) {
                 if (move > MOVES || !(find(file) instanceof Found found)) {
+                    if (findStandIn(file) instanceof StandIn standIn) {
+                        throw new ErasedFileException(standIn);
+                    }
                     throw fault instanceof ChangedFileException || isBrokenLink() ? fault : new FileGoneException();
                 }
                 try {

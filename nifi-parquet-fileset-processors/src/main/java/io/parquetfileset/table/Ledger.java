@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
 import io.parquetfileset.schema.FileSetException;
+import io.parquetfileset.schema.Json;
 import io.parquetfileset.storage.Entry;
 import io.parquetfileset.storage.Storage;
 import java.io.IOException;
@@ -104,6 +105,10 @@ public final class Ledger {
         }
         holding.addAll(receipts.holding(keys.keySet()));
         for (Manifest manifest : holding) {
+            if (manifest.intent() instanceof Manifest.Intent intent) {
+                judge(manifest, intent, keys.keySet(), found, threads);
+                continue;
+            }
             Whereabouts files = Whereabouts.of(storage, manifest.moves(), threads);
             if (files.missing().isEmpty() && !files.present().isEmpty()) {
                 manifest.mark(storage, threads);
@@ -162,6 +167,43 @@ public final class Ledger {
                                         files.present().values().iterator().next()));
     }
 
+    private void judge(
+            Manifest manifest, Manifest.Intent intent, Set<String> keys, Map<String, Earlier> found, int threads)
+            throws IOException {
+        History history = new History(storage);
+        History.Base base = history.begin(threads);
+        long number = history.numberOf(intent.id(), intent.after(), base.number());
+        if (number > 0 && history.inEffect(number) instanceof LogEntry entry) {
+            if (storage.has(History.openMark(number, entry.id()), false)) {
+                base.requireFree(base.heldUp().keySet());
+            }
+            manifest.inputs().forEach((key, rows) -> {
+                if (keys.contains(key)) {
+                    found.put(key, new Appended(rows, entry.changes(file -> file.unique())));
+                }
+            });
+        }
+    }
+
+    /** Before a replacing commit is tried: records its inputs, so that a retry can find out whether it was made. */
+    void announce(Manifest.Intent intent, Map<String, Long> inputs, int threads) throws IOException {
+        Manifest manifest = new Manifest(Manifest.VERSION, inputs, List.of(), null, null, intent);
+        String draft = Bookkeeping.STAGING + "/" + intent.id() + ".manifest";
+        storage.writeText(draft, Json.write(manifest));
+        storage.force(List.of(draft));
+        commit(intent.id(), draft, manifest, threads);
+    }
+
+    /** Once it is certain that the announced commit was not made. */
+    synchronized void withdraw(Manifest.Intent intent) throws IOException {
+        storage.delete(pendingPath(intent.id()));
+        pending.remove(pendingPath(intent.id()));
+    }
+
+    private static String pendingPath(String id) {
+        return Bookkeeping.PENDING + "/" + id + ".json";
+    }
+
     private static List<FileChange> changes(Manifest manifest, Map<NewFile, String> names) {
         return manifest.moves().stream()
                 .map(file -> new FileChange(true, names.getOrDefault(file, file.unique()), file.rows(), file.size()))
@@ -211,7 +253,7 @@ public final class Ledger {
 
     /** Takes the manifest past the commit point, and publishes its files. */
     List<FileChange> commit(String id, String draft, Manifest manifest, int threads) throws UnfinishedCommitException {
-        String path = Bookkeeping.PENDING + "/" + id + ".json";
+        String path = pendingPath(id);
         Pending own = new Pending(manifest, true);
         synchronized (this) {
             pending.put(path, own);

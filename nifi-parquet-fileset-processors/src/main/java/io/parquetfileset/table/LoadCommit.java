@@ -164,6 +164,7 @@ final class LoadCommit {
                 List.copyOf(hidden),
                 List.copyOf(markers),
                 steps,
-                discarded);
+                discarded,
+                null);
     }
 }

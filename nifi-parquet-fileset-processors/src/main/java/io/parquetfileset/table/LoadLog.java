@@ -9,6 +9,7 @@ import io.parquetfileset.schema.Json;
 import io.parquetfileset.storage.Entry;
 import io.parquetfileset.storage.Storage;
 import java.io.IOException;
+import java.nio.file.AccessDeniedException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
@@ -122,6 +123,24 @@ final class LoadLog {
         while (last > 0 && !log.claim(last + 1, step)) {
             last = log.lastFrom(last + 1);
         }
+    }
+
+    /** The staged files of the loads that lack a part, each with its load's identifier. */
+    static Map<NewFile, String> waitingFiles(Storage directory) throws IOException {
+        Map<NewFile, String> files = new HashMap<>();
+        try {
+            for (String name : directory.names(Bookkeeping.WAITING)) {
+                LoadLog log = new LoadLog(directory, name);
+                log.refresh();
+                log.unpublished.forEach(number -> log.step(number)
+                        .files()
+                        .forEach(file -> files.put(
+                                file, String.valueOf(requireNonNull(log.first).load()))));
+            }
+        } catch (AccessDeniedException ignored) {
+            // Credentials are often limited to one prefix.
+        }
+        return files;
     }
 
     String name() {

@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param inputs the rows of each input, by a key that stays the same when that input is retried
  * @param deletes only in version 1, which also overwrote and compacted by manifest
  * @param marker a file to put in each folder afterwards
+ * @param intent in place of moves: the replacing commit that has these inputs, if it is ever made
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
 record Manifest(
@@ -29,8 +30,12 @@ record Manifest(
         Map<String, Long> inputs,
         List<NewFile> moves,
         @Nullable List<Entry> deletes,
-        @Nullable String marker) {
+        @Nullable String marker,
+        @Nullable Intent intent) {
     static final int VERSION = 2;
+
+    /** A commit in this folder's own history, by its identifier, and a number that it comes after. */
+    record Intent(String id, long after) {}
 
     /** Null if the file is gone. */
     static @Nullable Manifest read(Storage storage, Entry file) throws IOException {

@@ -41,6 +41,11 @@ public record NewFile(String staged, @Nullable String wanted, String unique, lon
                 rows);
     }
 
+    /** Under its unique name. Its time is not known. */
+    Entry entry() {
+        return new Entry(unique, false, size, 0);
+    }
+
     Stream<@Nullable String> paths() {
         return Stream.of(staged, wanted, unique);
     }
@@ -96,6 +101,8 @@ public record NewFile(String staged, @Nullable String wanted, String unique, lon
                     .equals(new FooterReader(ReadOptions.DEFAULT, false, MemoryBudgets.SHARED)
                             .read(input)
                             .commit());
+        } catch (ErasedFileException erased) {
+            return commit.group(1).equals(erased.standIn().commit());
         } catch (NoSuchFileException | ChangedFileException | FileSetException anotherFile) {
             return false;
         }

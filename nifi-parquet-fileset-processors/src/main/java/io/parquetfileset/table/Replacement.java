@@ -1,11 +1,14 @@
 package io.parquetfileset.table;
 
+import static java.util.Objects.requireNonNull;
+
 import io.parquetfileset.storage.Entry;
 import io.parquetfileset.storage.Storage;
 import io.parquetfileset.tasks.Workers;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 
@@ -44,15 +47,28 @@ final class Replacement {
         });
         if (published.size() < added.size()) {
             // While it is open no later commit touches its files, so only then does a missing one mean that it is lost.
-            if (root.has(openMark, false)) {
+            if (!root.has(openMark, false)) {
+                putMarkers(entry.hidden());
+                return root.has(history.rolledBackMark(number), false)
+                        ? new History.RolledBack()
+                        : committed(published);
+            }
+            if (!hasErasedAny()) {
                 return rollBack();
             }
-            putMarkers(entry.hidden());
-            return root.has(history.rolledBackMark(number), false) ? new History.RolledBack() : committed(published);
         }
         // The new files must last before the old ones go.
         Bookkeeping.forcePresent(root, Bookkeeping.foldersAbove(added.stream().map(NewFile::unique)));
-        Workers.forEach(entry.removed(), parallelism, file -> KeptFiles.keep(root, file.entry()));
+        if (entry.redacted() instanceof List<LogEntry.Group> redacted) {
+            Workers.forEach(redacted, parallelism, this::redact);
+            Workers.forEach(entry.groups(), parallelism, group -> {
+                if (published.keySet().containsAll(group.added())) {
+                    KeptFiles.erase(root, group.removed().getFirst().entry(), false, requireNonNull(group.standIn()));
+                }
+            });
+        } else {
+            Workers.forEach(entry.removed(), parallelism, file -> KeptFiles.keep(root, file.entry()));
+        }
         Workers.forEach(entry.discarded(), parallelism, root::delete);
         putMarkers(Stream.concat(entry.hidden().stream(), entry.markers().stream())
                 .distinct()
@@ -61,7 +77,7 @@ final class Replacement {
         if (entry.load() instanceof LogEntry.LoadSteps load) {
             LoadLog.notePublished(root, load, entry.time());
         }
-        boolean keeps = !entry.removed().isEmpty();
+        boolean keeps = !entry.removed().isEmpty() || entry.erases();
         if (keeps) {
             Expiry.ofCommit(root, number, entry.keepUntil());
         }
@@ -72,27 +88,45 @@ final class Replacement {
         return committed(published);
     }
 
+    /** From then on, there is no way back. */
+    private boolean hasErasedAny() throws IOException {
+        for (OldFile file : entry.erases() ? entry.removed() : List.<OldFile>of()) {
+            if (KeptFiles.hasStandIn(root, file.entry())) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** What is left of a kept file is kept at once, as if it had been published and replaced. */
+    private void redact(LogEntry.Group group) throws IOException {
+        Entry original = group.removed().getFirst().entry();
+        for (NewFile file : group.added()) {
+            new NewFile(file.staged(), null, KeptFiles.pathOf(file.entry()), file.size(), file.rows())
+                    .publish(root, true, new KeptFiles.Names(root, List.of()));
+        }
+        if (group.standIn() instanceof StandIn standIn) {
+            KeptFiles.erase(root, original, true, standIn);
+        } else {
+            KeptFiles.purge(root, original);
+        }
+        Bookkeeping.forcePresent(root, Set.of(Entry.parentOf(KeptFiles.pathOf(original))));
+    }
+
     private History.Outcome committed(Map<NewFile, Entry> published) {
-        return new History.Committed(Stream.concat(
-                        entry.added().stream()
-                                .map(file -> new FileChange(
-                                        true,
-                                        published.get(file) instanceof Entry there ? there.path() : file.unique(),
-                                        file.rows(),
-                                        file.size())),
-                        entry.removed().stream()
-                                .map(file -> new FileChange(false, file.path(), file.rows(), file.size())))
-                .toList());
+        return new History.Committed(
+                entry.changes(file -> published.get(file) instanceof Entry there ? there.path() : file.unique()));
     }
 
     private History.Outcome rollBack() throws IOException {
         root.writeText(history.rolledBackMark(number), "");
         history.log().force(number);
         Workers.forEach(entry.removed(), parallelism, file -> KeptFiles.restore(root, file.entry()));
-        Workers.forEach(entry.added(), parallelism, file -> {
-            root.delete(file.staged());
-            root.delete(file.find(root) instanceof Entry there ? there.path() : file.unique());
-        });
+        Workers.forEach(
+                entry.allGroups().flatMap(group -> group.added().stream()).toList(), parallelism, file -> {
+                    root.delete(file.staged());
+                    root.delete(file.find(root) instanceof Entry there ? there.path() : file.unique());
+                });
         putMarkers(entry.hidden());
         Bookkeeping.forcePresent(root, entry.folders());
         close();

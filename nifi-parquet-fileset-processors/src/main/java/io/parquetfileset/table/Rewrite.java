@@ -139,7 +139,8 @@ public final class Rewrite implements AutoCloseable {
                 changed.markersIn(transactions.keySet(), marker),
                 List.of(),
                 null,
-                List.of());
+                List.of(),
+                null);
     }
 
     @Override

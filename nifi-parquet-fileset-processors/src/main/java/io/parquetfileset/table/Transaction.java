@@ -60,6 +60,13 @@ public final class Transaction implements AutoCloseable {
             this.number = number;
         }
 
+        /** Once it is closed. */
+        public NewFile file() {
+            synchronized (Transaction.this) {
+                return files.get(number);
+            }
+        }
+
         public void countRows(long more) {
             rows += more;
         }
@@ -148,7 +155,7 @@ public final class Transaction implements AutoCloseable {
     /** Once every staged file is closed: makes them durable and visible. {@code inputs} has the rows for each key. */
     public List<FileChange> append(Ledger ledger, Map<String, Long> inputs, @Nullable String marker, int threads)
             throws IOException {
-        Manifest manifest = new Manifest(Manifest.VERSION, inputs, files(), null, marker);
+        Manifest manifest = new Manifest(Manifest.VERSION, inputs, files(), null, marker, null);
         storage.writeText(draft(), Json.write(manifest));
         force(draft());
         keepFiles(true);

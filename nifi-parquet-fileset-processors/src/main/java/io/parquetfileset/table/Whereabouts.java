@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * What has become of the files of an append that is finished.
  *
  * @param present the names of those whose rows are in the folder, as they are or compacted
- * @param overwritten those that a load has replaced since
+ * @param overwritten those that a load has replaced since, or that have lost every row to an upsert or a deletion
  * @param missing those that were removed in some other way, before or after they were published
  */
 record Whereabouts(Map<NewFile, String> present, List<NewFile> overwritten, List<NewFile> missing) {
@@ -84,7 +84,7 @@ record Whereabouts(Map<NewFile, String> present, List<NewFile> overwritten, List
         /** Of a file that is not in its place. */
         Fate fateOf(NewFile file) throws IOException {
             Removal removal = removalOf(file);
-            if (removal == null || !removal.rewrite()) {
+            if (removal == null || !removal.rewrite() || removal.successors().isEmpty()) {
                 return removal == null ? Fate.MISSING : Fate.OVERWRITTEN;
             }
             NewFile successor = removal.successors().getFirst();

@@ -234,15 +234,15 @@ public final class LocalStorage implements Storage {
 
     @Override
     public void move(String from, String to) throws IOException {
-        Files.move(resolve(from), inFolder(to), StandardCopyOption.ATOMIC_MOVE);
+        inFolder(from, to, target -> Files.move(resolve(from), target, StandardCopyOption.ATOMIC_MOVE));
     }
 
     @Override
     public boolean moveIfAbsent(String from, String to) throws IOException {
-        Path target = inFolder(to);
+
         // A rename would replace the file of a writer that got there first; a link cannot.
         try {
-            Files.createLink(target, resolve(from));
+            inFolder(from, to, target -> Files.createLink(target, resolve(from)));
         } catch (FileAlreadyExistsException e) {
             return false;
         }
@@ -250,13 +250,23 @@ public final class LocalStorage implements Storage {
         return true;
     }
 
-    private Path inFolder(String path) throws IOException {
-        Path file = resolve(path);
-        Path folder = requireNonNull(file.getParent());
-        if (!Files.isDirectory(folder)) {
-            Files.createDirectories(folder);
+    /** Makes the folder if the move needs it, and again if a deletion removes it while it is still empty. */
+    private void inFolder(String from, String to, Workers.Action<Path> move) throws IOException {
+        Path target = resolve(to);
+        Path folder = requireNonNull(target.getParent());
+        for (int attempt = 1; ; attempt++) {
+            try {
+                if (!Files.isDirectory(folder)) {
+                    Files.createDirectories(folder);
+                }
+                move.run(target);
+                return;
+            } catch (NoSuchFileException e) {
+                if (attempt == 3 || !has(from, false)) {
+                    throw e;
+                }
+            }
         }
-        return file;
     }
 
     @Override
