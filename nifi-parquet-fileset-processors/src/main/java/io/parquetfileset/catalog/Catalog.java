@@ -1,6 +1,7 @@
 package io.parquetfileset.catalog;
 
 import io.parquetfileset.pattern.PathFacts;
+import io.parquetfileset.schema.ColumnType;
 import io.parquetfileset.schema.ColumnType.StructType;
 import io.parquetfileset.storage.Access;
 import java.io.IOException;
@@ -19,7 +20,7 @@ public interface Catalog extends AutoCloseable {
 
     /** Where the rows lie that {@code wanted} does not rule out. */
     default List<Table.Partition> partitions(Table table, Predicate<PathFacts> wanted) throws IOException {
-        return List.of(new Table.Partition(table.location(), PathFacts.NONE));
+        return List.of(new Table.Partition("", table.location(), PathFacts.NONE));
     }
 
     /** How the catalog reaches its own files, for a processor that has no credentials. */
@@ -37,5 +38,11 @@ public interface Catalog extends AutoCloseable {
 
         /** Those that are known already are left as they are. */
         void register(Table table, List<String> folders) throws IOException;
+
+        /** Forgets these partitions, and leaves their files alone. Those that are not known are no fault. */
+        void unregister(Table table, List<Table.Partition> partitions) throws IOException;
+
+        /** The type that a column has once it is defined with this one. */
+        ColumnType typeFor(ColumnType type);
     }
 }

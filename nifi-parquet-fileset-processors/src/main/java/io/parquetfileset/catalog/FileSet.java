@@ -1,6 +1,7 @@
 package io.parquetfileset.catalog;
 
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toCollection;
 
 import io.parquetfileset.filter.PathPruner;
 import io.parquetfileset.filter.RowFilter;
@@ -13,9 +14,16 @@ import io.parquetfileset.storage.Stores;
 import io.parquetfileset.table.DataFile;
 import io.parquetfileset.table.FolderIndex;
 import io.parquetfileset.tasks.StopSignal;
+import io.parquetfileset.tasks.Workers;
 import java.io.IOException;
 import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.NavigableSet;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -48,17 +56,65 @@ public record FileSet(
         if (catalog == null || table == null) {
             return FolderIndex.of(directory);
         }
-        StructType schema = requireNonNullElse(table.schema(), StructType.EMPTY);
-        Names names = new Names(schema);
-        PathPruner pruner =
-                filter.pruner(column -> names.find(column) < 0 ? null : schema.type(names.find(column)), zone);
         return FolderIndex.of(
                 directory,
-                catalog.partitions(table.existing(), wanted.and(pruner::mightMatch)).stream()
+                partitions(catalog, table, filter, zone, wanted).stream()
                         .map(partition ->
                                 new FolderIndex.Root(Stores.at(partition.location(), access), partition.facts()))
                         .toList(),
                 table.schema());
+    }
+
+    private static List<Table.Partition> partitions(
+            Catalog catalog, Table table, RowFilter filter, ZoneId zone, Predicate<PathFacts> wanted)
+            throws IOException {
+        StructType schema = requireNonNullElse(table.schema(), StructType.EMPTY);
+        Names names = new Names(schema);
+        PathPruner pruner =
+                filter.pruner(column -> names.find(column) < 0 ? null : schema.type(names.find(column)), zone);
+        return catalog.partitions(table.existing(), wanted.and(pruner::mightMatch));
+    }
+
+    /** After a deletion by this filter: has the catalog forget the partitions that it has left without files. {@code folders} are real locations. */
+    public void unregisterEmptied(RowFilter filter, ZoneId zone, Set<String> folders, StopSignal stop)
+            throws IOException {
+        if (!(catalog instanceof Catalog.Registry registry)
+                || table == null
+                || table.partitionColumns().isEmpty()
+                || folders.isEmpty()) {
+            return;
+        }
+        NavigableSet<String> emptied =
+                folders.stream().map(folder -> folder + "/").collect(toCollection(TreeSet::new));
+        List<Table.Partition> touched = new ArrayList<>();
+        for (Table.Partition partition : partitions(registry, table, filter, zone, any -> true)) {
+            String location =
+                    Stores.at(partition.location(), access).resolved("").describe("") + "/";
+            if (emptied.ceiling(location) instanceof String folder && folder.startsWith(location)) {
+                touched.add(partition);
+            }
+        }
+        List<Table.Partition> gone = withFiles(touched, false, stop);
+        registry.unregister(table, gone);
+        // An append that came between has found its partition still registered.
+        registry.register(
+                table,
+                withFiles(gone, true, stop).stream()
+                        .map(partition -> directory.pathOf(
+                                Stores.at(partition.location(), access).describe("")))
+                        .filter(Objects::nonNull)
+                        .toList());
+    }
+
+    private List<Table.Partition> withFiles(List<Table.Partition> partitions, boolean wanted, StopSignal stop)
+            throws IOException {
+        List<Table.Partition> found = Collections.synchronizedList(new ArrayList<>());
+        Workers.forEach(partitions, directory.parallelism(1), partition -> {
+            if ((FolderIndex.of(Stores.at(partition.location(), access)).anyFile(stop) != null) == wanted) {
+                found.add(partition);
+            }
+        });
+        return found;
     }
 
     /** The partition columns that a table already has. Null for a mere folder, and for a table without them yet. */

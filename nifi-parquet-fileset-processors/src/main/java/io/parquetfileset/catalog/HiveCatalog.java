@@ -29,10 +29,12 @@ import org.apache.hadoop.hive.metastore.api.AddPartitionsRequest;
 import org.apache.hadoop.hive.metastore.api.AlreadyExistsException;
 import org.apache.hadoop.hive.metastore.api.ClientCapabilities;
 import org.apache.hadoop.hive.metastore.api.ClientCapability;
+import org.apache.hadoop.hive.metastore.api.DropPartitionsRequest;
 import org.apache.hadoop.hive.metastore.api.FieldSchema;
 import org.apache.hadoop.hive.metastore.api.GetTableRequest;
 import org.apache.hadoop.hive.metastore.api.NoSuchObjectException;
 import org.apache.hadoop.hive.metastore.api.Partition;
+import org.apache.hadoop.hive.metastore.api.RequestPartsSpec;
 import org.apache.hadoop.hive.metastore.api.SerDeInfo;
 import org.apache.hadoop.hive.metastore.api.StorageDescriptor;
 import org.jspecify.annotations.Nullable;
@@ -139,7 +141,7 @@ public final class HiveCatalog implements Catalog.Registry {
             String folder = folder(table, partition.getValues());
             requireParquet(partition.getSd(), "Partition [" + folder + "]");
             partitions.add(new Table.Partition(
-                    partition.getSd().getLocation(), PathPattern.factsOf(folder + "/", PathFacts.NONE)));
+                    folder, partition.getSd().getLocation(), PathPattern.factsOf(folder + "/", PathFacts.NONE)));
         }
         return partitions;
     }
@@ -306,6 +308,27 @@ public final class HiveCatalog implements Catalog.Registry {
             request.setNeedResult(false);
             connection.call(client -> client.add_partitions_req(request));
         }
+    }
+
+    @Override
+    public void unregister(Table table, List<Table.Partition> partitions) throws IOException {
+        Name name = Name.of(table.name());
+        for (List<Table.Partition> batch : batches(partitions)) {
+            DropPartitionsRequest request = new DropPartitionsRequest(
+                    name.database(),
+                    name.table(),
+                    RequestPartsSpec.names(
+                            batch.stream().map(Table.Partition::name).toList()));
+            request.setDeleteData(false);
+            request.setIfExists(true);
+            request.setNeedResult(false);
+            connection.call(client -> client.drop_partitions_req(request));
+        }
+    }
+
+    @Override
+    public ColumnType typeFor(ColumnType type) {
+        return HiveTypes.parse(HiveTypes.name(type, Names::fold));
     }
 
     @Override

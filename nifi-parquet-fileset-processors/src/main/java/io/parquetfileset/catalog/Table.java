@@ -14,8 +14,8 @@ import org.jspecify.annotations.Nullable;
  */
 public record Table(
         String name, String location, @Nullable StructType schema, List<String> partitionColumns, boolean exists) {
-    /** A folder of the table, with what is true of every row in it. */
-    public record Partition(String location, PathFacts facts) {}
+    /** A folder of the table, with what is true of every row in it. {@code name} is as in {@code city=Milpitas/day=1}. */
+    public record Partition(String name, String location, PathFacts facts) {}
 
     public Table existing() {
         if (!exists) {

@@ -78,14 +78,19 @@ public final class FileLayout {
 
     /** Options that name a column outside {@code schema} do not apply. */
     public FileLayout(StructType schema, WriteOptions options) {
-        this(
-                new MessageType(
-                        "schema",
-                        schema.columns().stream()
-                                .map(column -> field(column.name(), column.type(), Repetition.OPTIONAL))
-                                .toList()),
-                null,
-                options);
+        this(message(schema), null, options);
+    }
+
+    private static MessageType message(StructType schema) {
+        return new MessageType(
+                "schema",
+                schema.columns().stream()
+                        .map(column -> field(column.name(), column.type(), Repetition.OPTIONAL))
+                        .toList());
+    }
+
+    static List<SchemaElement> elementsOf(StructType schema) {
+        return elements(message(schema));
     }
 
     /** Stores each column just as an existing file does. */

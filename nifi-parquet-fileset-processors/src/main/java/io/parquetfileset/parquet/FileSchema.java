@@ -40,6 +40,23 @@ public final class FileSchema {
         return stored.equals(other.stored) || stored.hasFieldsOf(other.stored);
     }
 
+    /** The same columns with these types. Those that keep theirs are stored as before, and all keep their field IDs. */
+    public FileSchema withTypes(StructType types) {
+        SchemaTree fresh = SchemaTree.of(FileLayout.elementsOf(types));
+        for (int i = 0; i < types.size(); i++) {
+            SchemaTree before = stored.children().get(i);
+            if (types.type(i).equals(type().type(i))) {
+                fresh.children().set(i, before);
+            } else if (before.element().isSetField_id()) {
+                fresh.children().get(i).element().setField_id(before.element().field_id);
+            }
+        }
+        return new FileSchema(
+                new SchemaTree(stored.element(), fresh.children()).elements().toList(),
+                ReadOptions.DEFAULT,
+                LegacyCalendar.NONE);
+    }
+
     public StructType type() {
         return root.type();
     }

@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.apache.parquet.format.ColumnChunk;
 import org.apache.parquet.format.ColumnMetaData;
 import org.apache.parquet.format.CompressionCodec;
@@ -215,6 +216,14 @@ public final class Footer {
     /** The leaves of the schema, counted depth first, that are not known to hold only nulls. Not to be changed. */
     public BitSet leavesWithValues() {
         return leavesWithValues;
+    }
+
+    public List<String> columnsWithBloomFilters() {
+        return IntStream.range(0, chunks.length == 0 ? 0 : schema().size())
+                .filter(column -> layout.column(column).leaves().stream()
+                        .anyMatch(leaf -> chunks[0][leaf.index()].bloomFilter().offset() > 0))
+                .mapToObj(schema()::name)
+                .toList();
     }
 
     public List<Group> groups() {

@@ -37,6 +37,13 @@ public final class GroupEncoder implements AutoCloseable {
         }
     }
 
+    /** The next batch will start a row group. */
+    public void endGroup() throws IOException {
+        if (!group.batches().isEmpty()) {
+            encoding.submit(takeGroup());
+        }
+    }
+
     private long footprint() {
         return EncodedGroup.footprint(group.weight(), largestRow);
     }

@@ -3,11 +3,13 @@ package io.parquetfileset.parquet;
 import static java.util.Objects.requireNonNull;
 
 import io.parquetfileset.filter.RowRanges;
+import io.parquetfileset.rows.Batch;
 import io.parquetfileset.rows.Lists;
 import io.parquetfileset.rows.Structs;
 import io.parquetfileset.rows.Vector;
 import io.parquetfileset.schema.ColumnType.NullType;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -181,11 +183,31 @@ public final class RowGroupReader {
         return spans;
     }
 
-    /** Moves on to the next batch of the selected rows. False at the end. */
-    public boolean nextBatch() {
-        boolean more = batch.advance();
-        memory.startBatch(batch.count());
-        return more;
+    /** Makes something of the batch at hand, which has {@code count} rows, by {@link #read}ing its columns. */
+    public interface BatchReading {
+        /** Null to pass over it. */
+        @Nullable
+        Batch of(int count) throws IOException;
+    }
+
+    /** What is made of the next batch of the selected rows that is not passed over. Null at the end. */
+    public @Nullable Batch next(BatchReading reading) throws IOException {
+        while (true) {
+            boolean more = batch.advance();
+            memory.startBatch(batch.count());
+            if (!more) {
+                return null;
+            }
+            try {
+                if (reading.of(batch.count()) instanceof Batch made) {
+                    return made;
+                }
+            } catch (GroupMemory.HeavyBatch e) {
+                shrinkBatches();
+            } catch (UncheckedIOException e) {
+                throw e.getCause();
+            }
+        }
     }
 
     /** Within the row group. */
@@ -193,12 +215,8 @@ public final class RowGroupReader {
         return batch.first();
     }
 
-    public int batchSize() {
-        return batch.count();
-    }
-
     /** After a {@link GroupMemory.HeavyBatch}: the next batch starts where this one did, and all are smaller from here on. */
-    public void shrinkBatches() throws IOException {
+    private void shrinkBatches() throws IOException {
         batch = batch.smaller();
         memory.startBatch(1);
         memory.close();

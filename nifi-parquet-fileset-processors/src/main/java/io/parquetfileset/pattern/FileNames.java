@@ -23,9 +23,14 @@ public final class FileNames {
     }
 
     /** {@code data.parquet} as {@code data~<commit>-<n>.parquet}, which patterns still match as the plain name. */
-    public static String withSuffix(String name, String commit, int number) {
+    static String withSuffix(String name, String commit, int number) {
         int dot = name.lastIndexOf('.') < 0 ? name.length() : name.lastIndexOf('.');
         return name.substring(0, dot) + "~" + commit + "-" + number + name.substring(dot);
+    }
+
+    /** A name that only this file of this commit will have: {@code name} with a suffix or, if that is empty, a generated one. */
+    public static String unique(String name, String commit, int number) {
+        return name.isEmpty() ? "part-" + commit + "-" + number + ".parquet" : withSuffix(name, commit, number);
     }
 
     /** Whether it is a name that our writer made up, which no other file will ever have. */

@@ -12,6 +12,8 @@ final class Attributes {
     static final String DIRECTORY = "fileset.directory";
     static final String FILES_WRITTEN = "fileset.files.written";
     static final String PARTITIONS_WRITTEN = "fileset.partitions.written";
+    static final String FILES_REMOVED = "fileset.files.removed";
+    static final String DELETION = "fileset.deletion";
     static final String LOAD_COMPLETE = "fileset.load.complete";
     static final String FRAGMENT_ID = "fragment.identifier";
     static final String FRAGMENT_INDEX = "fragment.index";

@@ -59,6 +59,10 @@ final class EncodingProperties {
             MAX_FILE_SIZE,
             SPILL_DIRECTORY);
 
+    /** A file that is rewritten stays one file, with its rows in their order. */
+    static final List<PropertyDescriptor> FOR_REWRITING =
+            List.of(COMPRESSION, COLUMN_COMPRESSION, BLOOM_FILTER_COLUMNS, ROW_GROUP_SIZE, SPILL_DIRECTORY);
+
     private EncodingProperties() {}
 
     static WriteOptions options(Settings settings) {

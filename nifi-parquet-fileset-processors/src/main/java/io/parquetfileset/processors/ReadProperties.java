@@ -38,13 +38,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The properties that select files, rows and columns, and say how stored values are read. */
 final class ReadProperties {
-    static final PropertyDescriptor FILE_FILTER = Descriptors.expression(
-                    "File Filter",
-                    "A pattern for the path below Directory, such as **/*.parquet or supplier={supp_key}/data.parquet, where {name} makes a column. Where it matches a folder, all below it is read.")
-            .required(true)
-            .defaultValue("*")
-            .addValidator(Descriptors.parsedBy(PathPattern::parse))
-            .build();
+    static final PropertyDescriptor FILE_FILTER = fileFilter("all below it is read");
     static final PropertyDescriptor FILE = Descriptors.expression(
                     "File",
                     "One file below Directory, in place of File Filter, such as 2024/orders.parquet. It is taken literally.")
@@ -116,6 +110,17 @@ final class ReadProperties {
     static final List<PropertyDescriptor> TYPES = List.of(INT96_AS_TIMESTAMP, USE_OLD_DATA_FORMAT, BINARY_AS_STRING);
 
     private ReadProperties() {}
+
+    static PropertyDescriptor fileFilter(String ofAFolder) {
+        return Descriptors.expression(
+                        "File Filter",
+                        "A pattern for the path below Directory, such as **/*.parquet or supplier={supp_key}/data.parquet, where {name} makes a column. Where it matches a folder, "
+                                + ofAFolder + ".")
+                .required(true)
+                .defaultValue("*")
+                .addValidator(Descriptors.parsedBy(PathPattern::parse))
+                .build();
+    }
 
     static PropertyDescriptor filterValue(String name) {
         return new PropertyDescriptor.Builder()

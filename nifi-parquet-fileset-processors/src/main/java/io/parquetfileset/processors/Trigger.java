@@ -51,6 +51,15 @@ record Trigger(
         }
     }
 
+    /** Leaves the FlowFile in its queue for a later try, since its work is neither done nor failed. */
+    void hold(@Nullable FlowFile flowFile, String reason) {
+        StopDeadline.check();
+        log.error("{}", reason);
+        if (flowFile != null) {
+            session.transfer(session.penalize(flowFile));
+        }
+    }
+
     /** Does the work for an incoming FlowFile or, without input, on the schedule. */
     void inOneStep(OneStep work) {
         FlowFile incoming = session.get();

@@ -108,23 +108,12 @@ final class GroupSource {
         if (!started) {
             start();
         }
-        while (reader.nextBatch()) {
-            stop.check();
-            try {
-                if (read(reader.batchSize()) instanceof Batch batch) {
-                    return batch;
-                }
-            } catch (GroupMemory.HeavyBatch e) {
-                reader.shrinkBatches();
-            } catch (UncheckedIOException e) {
-                throw e.getCause();
-            }
-        }
-        return null;
+        return reader.next(this::read);
     }
 
     /** The filter's columns are decoded first, and the others only if some row matches. */
     private @Nullable Batch read(int count) {
+        stop.check();
         @Nullable Vector[] loaded = new Vector[constants.length];
         IntFunction<Vector> columns = column -> {
             Vector vector = loaded[column] != null ? loaded[column] : load(column, count);

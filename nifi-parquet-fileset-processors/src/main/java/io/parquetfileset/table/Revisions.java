@@ -51,6 +51,10 @@ public final class Revisions implements AutoCloseable {
         return byRoot.computeIfAbsent(root, same -> new Revision(folders.of(same), rules));
     }
 
+    public synchronized boolean includes(Storage root) {
+        return byRoot.containsKey(root);
+    }
+
     /** Of a listed file that is to be replaced. */
     public synchronized Slot slot(DataFile file) throws IOException {
         // Deleting a link would leave its rows, and deleting what it points to would break it.

@@ -72,6 +72,11 @@ public final class Rewrite implements AutoCloseable {
         return changed.present(folder, files);
     }
 
+    /** Whether another commit has come since the folders were listed, which may be why a file cannot be read. */
+    public boolean isOutdated() throws IOException {
+        return history.log().lastFrom(base.number()) > base.number();
+    }
+
     /** Takes over a transaction that has rewritten files of this folder. */
     public void include(String folder, Transaction transaction) throws IOException {
         transaction.force();

@@ -40,6 +40,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.ConcurrentHashMap;
@@ -70,10 +71,7 @@ public final class Compaction {
     /** {@code errors} has the reason for each folder that was left untouched by a fault. */
     public record Result(List<List<ReportedFile>> commits, List<String> errors) {
         public Stream<FileChange> files(boolean added) {
-            return commits.stream()
-                    .flatMap(List::stream)
-                    .map(ReportedFile::file)
-                    .filter(file -> file.added() == added);
+            return ReportedFile.files(commits, added);
         }
 
         public long folders() {
@@ -161,6 +159,7 @@ public final class Compaction {
     private List<Folder> compactTogether(WritableFolder root, List<Folder> folders) throws IOException {
         Map<String, Folder> byPath = folders.stream()
                 .collect(toMap(Folder::path, folder -> folder, (first, sameByALink) -> first, TreeMap::new));
+        Set<String> again = ConcurrentHashMap.newKeySet();
         try (Rewrite rewrite = new Rewrite(root, byPath.keySet(), resources.threads())) {
             Workers.forEach(List.copyOf(byPath.values()), root.storage().parallelism(resources.threads()), folder -> {
                 try {
@@ -168,7 +167,11 @@ public final class Compaction {
                 } catch (CancellationException | StoreUnavailableException e) {
                     throw e;
                 } catch (IOException | RuntimeException e) {
-                    leave(folder, FileSetException.explain(e));
+                    if (rewrite.isOutdated()) {
+                        again.add(folder.path());
+                    } else {
+                        leave(folder, FileSetException.explain(e));
+                    }
                 }
             });
             Rewrite.Result done = rewrite.commit(settings.keep(), settings.marker());
@@ -184,7 +187,8 @@ public final class Compaction {
                                 })
                                 .toList());
             }
-            return done.again().stream().map(byPath::get).toList();
+            again.addAll(done.again());
+            return again.stream().sorted().map(byPath::get).toList();
         } catch (UnfinishedCommitException e) {
             result.errors().add(FileSetException.explain(e));
             return List.of();

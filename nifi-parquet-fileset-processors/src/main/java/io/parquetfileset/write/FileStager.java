@@ -193,9 +193,7 @@ final class FileStager implements Closeable {
                             nameUsed ? null : Entry.join(destination.folder(), destination.file()),
                             number -> Entry.join(
                                     destination.folder(),
-                                    destination.file().isEmpty()
-                                            ? "part-" + transaction.id() + "-" + number + ".parquet"
-                                            : FileNames.withSuffix(destination.file(), transaction.id(), number)));
+                                    FileNames.unique(destination.file(), transaction.id(), number)));
                     nameUsed = true;
 
                     output = new ParquetOutput(layout, stream);
