@@ -1,12 +1,15 @@
 package io.parquetfileset.catalog;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toCollection;
 
 import io.parquetfileset.filter.PathPruner;
 import io.parquetfileset.filter.RowFilter;
 import io.parquetfileset.pattern.PathFacts;
+import io.parquetfileset.schema.ColumnType;
 import io.parquetfileset.schema.ColumnType.StructType;
+import io.parquetfileset.schema.FileSetException;
 import io.parquetfileset.schema.Names;
 import io.parquetfileset.storage.Access;
 import io.parquetfileset.storage.Storage;
@@ -46,6 +49,10 @@ public record FileSet(
         return new FileSet(Stores.at(table.location(), own), own, catalog, table);
     }
 
+    public boolean exists() throws IOException {
+        return table != null ? table.exists() : directory.stat("") != null;
+    }
+
     /** The table's own schema, where the catalog keeps one. */
     public @Nullable StructType schema() {
         return table == null ? null : table.schema();
@@ -73,6 +80,21 @@ public record FileSet(
         PathPruner pruner =
                 filter.pruner(column -> names.find(column) < 0 ? null : schema.type(names.find(column)), zone);
         return catalog.partitions(table.existing(), wanted.and(pruner::mightMatch));
+    }
+
+    /** The type that a column gets if it is given this one. */
+    public ColumnType typeFor(ColumnType type) {
+        return catalog instanceof Catalog.Registry registry ? registry.typeFor(type) : type;
+    }
+
+    /** Of a table whose catalog keeps its schema. */
+    public void redefine(StructType schema) throws IOException {
+        Table known = requireNonNull(table);
+        if (!new TableSchema((Catalog.Registry) requireNonNull(catalog), known, known.partitionColumns())
+                .extend(schema, false)) {
+            throw new FileSetException(
+                    "Table [%s] has just been changed by another writer. Try again.".formatted(known.name()));
+        }
     }
 
     /** After a deletion by this filter: has the catalog forget the partitions that it has left without files. {@code folders} are real locations. */

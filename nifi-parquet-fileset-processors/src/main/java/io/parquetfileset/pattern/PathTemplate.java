@@ -9,7 +9,9 @@ import io.parquetfileset.schema.FileSetException;
 import io.parquetfileset.schema.Names;
 import java.time.ZoneId;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -93,6 +95,30 @@ public final class PathTemplate {
                 .map(segment ->
                         segment.getFirst() instanceof Token.Literal literal ? PathText.keyOf(literal.text()) : null)
                 .filter(Objects::nonNull)
+                .toList();
+    }
+
+    /** By the key of each folder that is just {@code key={column}}: that column. */
+    public Map<String, String> columnsByKey() {
+        Map<String, String> columns = new HashMap<>();
+        for (List<Token> segment : folders) {
+            if (segment.size() == 2
+                    && segment.getFirst() instanceof Token.Literal(String text)
+                    && text.indexOf('=') == text.length() - 1
+                    && PathText.keyOf(text) instanceof String key
+                    && segment.getLast() instanceof Token.Whole whole) {
+                columns.put(key, whole.column());
+            }
+        }
+        return columns;
+    }
+
+    /** The columns whose hash the path holds, which depends on their type. */
+    public List<String> bucketedColumns() {
+        return captures()
+                .filter(Token.Bucketed.class::isInstance)
+                .map(Token.Capture::column)
+                .distinct()
                 .toList();
     }
 

@@ -5,7 +5,9 @@ import static java.util.Objects.requireNonNull;
 import io.parquetfileset.catalog.WriteTarget;
 import io.parquetfileset.schema.FileSetException;
 import io.parquetfileset.storage.Storage;
+import io.parquetfileset.table.FileChange;
 import io.parquetfileset.table.LoadRules;
+import io.parquetfileset.table.TargetSchema;
 import io.parquetfileset.table.WritableFolder;
 import io.parquetfileset.table.WritableFolders;
 import io.parquetfileset.tasks.StopDeadline;
@@ -15,6 +17,7 @@ import io.parquetfileset.write.LoadWatch;
 import io.parquetfileset.write.Outcome;
 import io.parquetfileset.write.PartitionedWrite;
 import io.parquetfileset.write.ReportedFile;
+import io.parquetfileset.write.Upsert;
 import io.parquetfileset.write.WriteMode;
 import io.parquetfileset.write.WriteSettings;
 import java.io.IOException;
@@ -22,7 +25,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.Lock;
 import org.apache.nifi.flowfile.FlowFile;
 import org.apache.nifi.processor.ProcessSession;
 import org.jspecify.annotations.Nullable;
@@ -37,6 +42,7 @@ final class FlowFileWrite {
     private final WritableFolders folders;
     private final LoadWatch loads;
     private final long started = System.nanoTime();
+    private final Upsert.@Nullable Rules upsert;
     private List<FlowFile> batch;
 
     FlowFileWrite(Trigger trigger, FlowFile first, WritableFolders folders, LoadWatch loads) {
@@ -46,6 +52,7 @@ final class FlowFileWrite {
         session = trigger.session();
         settings = trigger.settings(first);
         batch = List.of(first);
+        upsert = WriterProperties.upsert(settings);
     }
 
     void run() {
@@ -58,9 +65,31 @@ final class FlowFileWrite {
                 batch.forEach(flowFile -> trigger.fail(flowFile, FileSetException.explain(e)));
                 return;
             }
-            trigger.log().error("{}", FileSetException.explain(e));
-            session.rollback(true);
-            trigger.context().yield();
+            putBack(FileSetException.explain(e));
+        }
+    }
+
+    /** A penalty would let later changes overtake those of an upsert. */
+    private void putBack(String reason) {
+        trigger.log().error("{}", reason);
+        session.rollback(upsert == null);
+        trigger.context().yield();
+    }
+
+    private PartitionedWrite.Result inTurn(Lock turn, PartitionedWrite write, List<FlowFileInput> inputs)
+            throws IOException {
+        try {
+            while (!turn.tryLock(100, TimeUnit.MILLISECONDS)) {
+                trigger.stop().check();
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new CancellationException("Interrupted");
+        }
+        try {
+            return write.write(inputs);
+        } finally {
+            turn.unlock();
         }
     }
 
@@ -88,10 +117,13 @@ final class FlowFileWrite {
                         routesInvalid,
                         new ContentOpener(trigger, settings, flowFile, directory)))
                 .toList();
-        WriteMode mode = load == null ? new Append(folder, write) : new LoadParts(folder, load, write);
-        PartitionedWrite.Result result = new PartitionedWrite(
-                        storage, mode, target.schema(folder.probe(), write.zone(), write.resources()), write)
-                .write(inputs);
+        TargetSchema schema = target.schema(folder.probe(), write.zone(), write.resources());
+        WriteMode mode = upsert != null
+                ? new Upsert(folders, storage, schema, () -> LocationProperties.fileSet(settings), upsert, write)
+                : load != null ? new LoadParts(folder, load, write) : new Append(folder, write);
+        PartitionedWrite writing = new PartitionedWrite(storage, mode, schema, write);
+        PartitionedWrite.Result result =
+                upsert == null ? writing.write(inputs) : inTurn(folder.upsertTurn(), writing, inputs);
 
         // Until the session is committed, these are in the folder and in the queue.
         inputs.stream()
@@ -99,6 +131,13 @@ final class FlowFileWrite {
                         || result.outcomes().get(input) instanceof Outcome.Written)
                 .forEach(input -> folders.held().add(input.flowFile().getAttribute("uuid")));
         StopDeadline.check();
+        for (Outcome outcome :
+                upsert == null ? List.<Outcome>of() : result.outcomes().values()) {
+            if (outcome instanceof Outcome.Held(String reason)) {
+                putBack(reason);
+                return;
+            }
+        }
         List<FlowFileInput> written = inputs.stream()
                 .filter(input -> result.outcomes().get(input) instanceof Outcome.Written)
                 .toList();
@@ -116,7 +155,13 @@ final class FlowFileWrite {
         }
         Map<String, String> attributes = new HashMap<>(Map.of(
                 Attributes.DIRECTORY, directory,
-                Attributes.FILES_WRITTEN, Integer.toString(result.files()),
+                Attributes.FILES_WRITTEN,
+                        Long.toString(
+                                upsert == null
+                                        ? result.files()
+                                        : result.effect().changes().stream()
+                                                .filter(FileChange::added)
+                                                .count()),
                 Attributes.PARTITIONS_WRITTEN, Integer.toString(result.partitions())));
         if (waits) {
             attributes.put(

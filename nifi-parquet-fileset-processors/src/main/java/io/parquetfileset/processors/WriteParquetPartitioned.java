@@ -79,6 +79,10 @@ import org.jspecify.annotations.Nullable;
         description = "Reload one partition each night",
         configuration =
                 "Set Write Mode to Overwrite Partitions, and Load Identifier to an attribute that all FlowFiles of one night share.")
+@UseCase(
+        description = "Keep a table current from a change feed",
+        configuration =
+                "Set Write Mode to Upsert, Key Columns to id, Latest By to the feed's sequence number, and Delete When to op = 'D'.")
 public final class WriteParquetPartitioned extends FileSetProcessor {
     private static final Relationship WRITTEN = Descriptors.relationship(
             "success",
@@ -96,6 +100,9 @@ public final class WriteParquetPartitioned extends FileSetProcessor {
                     WriterProperties.PARTITION_BY,
                     WriterProperties.FILE,
                     WriterProperties.WRITE_MODE,
+                    WriterProperties.KEY_COLUMNS,
+                    WriterProperties.LATEST_BY,
+                    WriterProperties.DELETE_WHEN,
                     WriterProperties.LOAD_IDENTIFIER,
                     WriterProperties.LOAD_SIZE,
                     WriterProperties.LOAD_TIMEOUT,

@@ -9,6 +9,7 @@ import io.parquetfileset.table.TargetSchema;
 import io.parquetfileset.table.WritableFolder;
 import io.parquetfileset.table.WriteProbe;
 import io.parquetfileset.text.input.TextOptions;
+import io.parquetfileset.write.Upsert;
 import io.parquetfileset.write.WriteSettings;
 import java.io.IOException;
 import java.time.InstantSource;
@@ -54,6 +55,9 @@ final class WritePreview {
             Names names = new Names(known);
             target.template().columns().forEach(name -> names.require(name, "Partition By"));
             write.options().requireColumns(names);
+            if (WriterProperties.upsert(settings) instanceof Upsert.Rules upsert) {
+                upsert.requireColumns(names);
+            }
         }
         if (!InputProperties.usesRecordReader(settings)
                 && !settings.flag(InputProperties.HEADER)

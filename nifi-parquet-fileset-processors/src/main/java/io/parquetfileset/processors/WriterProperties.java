@@ -1,12 +1,15 @@
 package io.parquetfileset.processors;
 
 import io.parquetfileset.catalog.WriteTarget;
+import io.parquetfileset.filter.RowFilter;
 import io.parquetfileset.pattern.FileNames;
 import io.parquetfileset.pattern.PathPattern;
 import io.parquetfileset.pattern.PathTemplate;
 import io.parquetfileset.schema.FileSetException;
+import io.parquetfileset.schema.Names;
 import io.parquetfileset.services.Descriptors;
 import io.parquetfileset.table.LoadRules;
+import io.parquetfileset.write.Upsert;
 import io.parquetfileset.write.WriteSettings;
 import java.io.IOException;
 import java.util.List;
@@ -23,7 +26,7 @@ final class WriterProperties {
 
     static final String ROUTE = "Route";
     static final List<String> MODES =
-            List.of("Append", "Overwrite Partitions", "Fail If Partition Exists", "Skip Existing Partitions");
+            List.of("Append", "Overwrite Partitions", "Fail If Partition Exists", "Skip Existing Partitions", "Upsert");
     static final PropertyDescriptor PARTITION_BY = Descriptors.optional(
                     "Partition By",
                     "Columns, such as region, day for folders region=.../day=..., or a pattern, such as supplier={supp_key}, {created:yyyy}/{created:MM} or b={id:bucket(16)}.")
@@ -35,9 +38,7 @@ final class WriterProperties {
             .addValidator(Descriptors.parsedBy(text -> PathTemplate.parse("", text)))
             .build();
     static final PropertyDescriptor WRITE_MODE = Descriptors.withDefault(
-                    "Write Mode",
-                    MODES.getFirst(),
-                    "What happens where a partition that has rows in the FlowFile already has files. Other partitions are never touched.")
+                    "Write Mode", MODES.getFirst(), "What happens to the rows that are there already.")
             .allowableValues(MODES.toArray(String[]::new))
             .build();
     static final PropertyDescriptor LOAD_IDENTIFIER = Descriptors.expression(
@@ -59,8 +60,35 @@ final class WriterProperties {
             .addValidator(StandardValidators.TIME_PERIOD_VALIDATOR)
             .dependsOn(WRITE_MODE, MODES.get(1))
             .build();
-    static final PropertyDescriptor KEEP_REPLACED =
-            CommitProperties.keepReplaced().dependsOn(WRITE_MODE, MODES.get(1)).build();
+    static final PropertyDescriptor KEY_COLUMNS = Descriptors.optional(
+                    "Key Columns",
+                    "The columns that tell rows apart, such as order_id, line. A key is unique in the whole folder, so a row whose partition value changes moves. A row with a null in its key is invalid.")
+            .required(true)
+            .addValidator(Descriptors.parsedBy(Names::split))
+            .dependsOn(WRITE_MODE, MODES.get(4))
+            .build();
+
+    static final PropertyDescriptor LATEST_BY = Descriptors.optional(
+                    "Latest By",
+                    "A column such as updated_at or version: a row never replaces, or deletes, one with a greater value. When unset, and between equal values, the row that comes later wins.")
+            .addValidator(Descriptors.parsedBy(text -> {
+                if (Names.split(text).size() != 1) {
+                    throw new FileSetException("It must name one column.");
+                }
+            }))
+            .dependsOn(WRITE_MODE, MODES.get(4))
+            .build();
+
+    static final PropertyDescriptor DELETE_WHEN = Descriptors.optional(
+                    "Delete When",
+                    "For a change feed: an SQL condition such as op = 'D'. A row that meets it deletes the stored row of its key, and needs no other values.")
+            .addValidator(Descriptors.parsedBy(text -> RowFilter.parse(text, Map.of())))
+            .dependsOn(WRITE_MODE, MODES.get(4))
+            .build();
+
+    static final PropertyDescriptor KEEP_REPLACED = CommitProperties.keepReplaced()
+            .dependsOn(WRITE_MODE, MODES.get(1), MODES.get(4))
+            .build();
     static final PropertyDescriptor COMPLETION_MARKER = Descriptors.optional(
                     "Completion Marker",
                     "A file name such as _SUCCESS. An empty file of that name is put in each partition once its commit, or its load, is whole.")
@@ -120,9 +148,22 @@ final class WriterProperties {
         return settings.isSet(COMPLETION_MARKER) ? settings.text(COMPLETION_MARKER) : null;
     }
 
-    /** Null for Append. */
+    /** Null for any other mode. */
+    static Upsert.@Nullable Rules upsert(Settings settings) {
+        return settings.text(WRITE_MODE).equals(MODES.get(4))
+                ? new Upsert.Rules(
+                        Names.split(settings.text(KEY_COLUMNS)),
+                        settings.isSet(LATEST_BY)
+                                ? Names.split(settings.text(LATEST_BY)).getFirst()
+                                : null,
+                        settings.isSet(DELETE_WHEN) ? RowFilter.parse(settings.text(DELETE_WHEN), Map.of()) : null,
+                        settings.duration(KEEP_REPLACED))
+                : null;
+    }
+
+    /** Null for Append and Upsert. */
     private static @Nullable LoadRules load(Settings settings) {
-        if (settings.text(WRITE_MODE).equals(MODES.getFirst())) {
+        if (!MODES.subList(1, 4).contains(settings.text(WRITE_MODE))) {
             return null;
         }
         String identifier = settings.strict(LOAD_IDENTIFIER);

@@ -46,18 +46,34 @@ public final class DistinctValues {
 
     /** The array must have {@link ByteSink#SLACK}. */
     public int number(byte[] array, int start, int length) {
-        long key = length < 8
-                ? (ByteSink.getLong(array, start) & ((1L << (8 * length)) - 1)) | (long) length << 56
-                : hash(array, start, length);
-        int at = home(key);
-        for (; slots[at] != 0; at = (at + 1) & (slots.length - 1)) {
-            int number = slots[at] - 1;
-            if (keys[number] == key && (length < 8 || same(number, array, start, length))) {
-                return number;
-            }
+        long key = keyOf(array, start, length);
+        int at = slotOf(key, array, start, length);
+        if (slots[at] != 0) {
+            return slots[at] - 1;
         }
         ((Bytes) values).addPadded(array, start, length);
         return claim(at, key);
+    }
+
+    /** As {@link #number}, but -1 for a value that has not been seen. Any threads may call it while none adds a value. */
+    public int find(byte[] array, int start, int length) {
+        return slots[slotOf(keyOf(array, start, length), array, start, length)] - 1;
+    }
+
+    private static long keyOf(byte[] array, int start, int length) {
+        return length < 8
+                ? (ByteSink.getLong(array, start) & ((1L << (8 * length)) - 1)) | (long) length << 56
+                : hash(array, start, length);
+    }
+
+    /** Where the value is, or would go. */
+    private int slotOf(long key, byte[] array, int start, int length) {
+        int at = home(key);
+        while (slots[at] != 0
+                && !(keys[slots[at] - 1] == key && (length < 8 || same(slots[at] - 1, array, start, length)))) {
+            at = (at + 1) & (slots.length - 1);
+        }
+        return at;
     }
 
     private int home(long key) {

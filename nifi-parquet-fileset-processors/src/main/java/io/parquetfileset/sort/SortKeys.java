@@ -19,13 +19,13 @@ import java.util.List;
 import java.util.function.LongUnaryOperator;
 
 /** Writes a row's Sort By values as bytes that sort, unsigned, in the wanted order. Nulls come last. */
-final class SortKeys {
+public final class SortKeys {
     private record Key(int column, ColumnType type, LongUnaryOperator rank, boolean descending) {}
 
     private final List<Key> keys = new ArrayList<>();
 
     /** Columns outside the schema are the same throughout a partition, and are passed over. */
-    SortKeys(StructType schema, List<WriteOptions.SortKey> sortBy) {
+    public SortKeys(StructType schema, List<WriteOptions.SortKey> sortBy) {
         Names names = new Names(schema);
         for (WriteOptions.SortKey key : sortBy) {
             int column = names.find(key.column());
@@ -45,7 +45,8 @@ final class SortKeys {
         return keys.isEmpty();
     }
 
-    void write(Batch batch, int row, ByteSink out) {
+    /** Equal values give equal bytes, however they are held. */
+    public void write(Batch batch, int row, ByteSink out) {
         for (Key key : keys) {
             Vector vector = batch.column(key.column());
             int at = vector.position(row);

@@ -15,6 +15,8 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -33,6 +35,7 @@ public final class WritableFolder {
             Caffeine.newBuilder().maximumSize(16).executor(Runnable::run).build();
     private final Cache<Storage, Ledger> otherLedgers =
             Caffeine.newBuilder().maximumSize(64).executor(Runnable::run).build();
+    private final Lock upsertTurn = new ReentrantLock(true);
     private final AtomicLong tidiedAt = new AtomicLong();
     private @Nullable HistoryPlace place;
     private long placedAt;
@@ -58,6 +61,11 @@ public final class WritableFolder {
 
     InstantSource clock() {
         return clock;
+    }
+
+    /** Of two upserts at once, one would start again, and a large one for ever; so a processor's tasks take turns. */
+    public Lock upsertTurn() {
+        return upsertTurn;
     }
 
     public Transaction begin() {

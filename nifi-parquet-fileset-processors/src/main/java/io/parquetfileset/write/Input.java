@@ -53,13 +53,21 @@ public interface Input {
      *
      * @param fixed the target's schema
      * @param current that, with what the earlier inputs of this commit have added
+     * @param screened the columns of the {@link RowScreen}
      */
     record Expected(
             StructType fixed,
             StructType current,
             DeclaredTypes declared,
             PathTemplate template,
-            boolean ignoresNewColumns) {
+            boolean ignoresNewColumns,
+            List<String> screened) {
+
+        /** Those that are read even where new columns are ignored. */
+        public List<String> neededColumns() {
+            return Stream.concat(pathColumns().stream(), screened.stream()).toList();
+        }
+
         public List<String> pathColumns() {
             return template.columns();
         }

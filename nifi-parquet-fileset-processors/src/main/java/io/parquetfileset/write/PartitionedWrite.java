@@ -21,7 +21,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
-import org.jspecify.annotations.Nullable;
 
 /** Writes some inputs to one target in one commit. An input is written whole, or not at all. */
 public final class PartitionedWrite {
@@ -147,10 +146,10 @@ public final class PartitionedWrite {
                 if (!allRead && !schema.equals(fixed)) {
                     // The schema that this pass began with may owe something to an input that has now failed.
                     schema = fixed;
-                } else if (pass.spoiled()) {
+                } else if (pass.spoiled() || !(live.isEmpty() || pass.screen().confirm())) {
                     schema = pass.schema();
                 } else {
-                    boolean committed = live.isEmpty() || commit(pass.buffered(), live);
+                    boolean committed = live.isEmpty() || commit(pass, live);
                     if (committed
                             && fixed.size() > 0
                             && pass.buffered() != null
@@ -185,8 +184,9 @@ public final class PartitionedWrite {
         return !live.retainAll(new HashSet<>(written(live)));
     }
 
-    /** An input without rows has no {@code buffered} ones, and still counts as a part of its load. */
-    private boolean commit(Pass.@Nullable BufferedRows buffered, List<Input> inputs) throws IOException {
+    /** An input without rows still counts as a part of its load. */
+    private boolean commit(Pass pass, List<Input> inputs) throws IOException {
+        Pass.BufferedRows buffered = pass.buffered();
         Map<Input, Long> rows = inputs.stream()
                 .collect(
                         toMap(input -> input, input -> ((Outcome.Written) requireNonNull(outcomes.get(input))).rows()));
@@ -198,7 +198,7 @@ public final class PartitionedWrite {
         return mode.confirmNew()
                 && stage(
                         buffered,
-                        rows.values().stream().mapToLong(Long::longValue).sum())
+                        rows.values().stream().mapToLong(Long::longValue).sum() - pass.screenedOut())
                 && mode.commit(buffered.transaction, rows);
     }
 

@@ -4,6 +4,7 @@ import io.parquetfileset.parquet.FileLayout;
 import io.parquetfileset.parquet.GroupMemory;
 import io.parquetfileset.parquet.Limits;
 import io.parquetfileset.pattern.PathRenderer;
+import io.parquetfileset.rows.Batch;
 import io.parquetfileset.rows.UnfitException;
 import io.parquetfileset.schema.Column;
 import io.parquetfileset.schema.ColumnType;
@@ -16,6 +17,7 @@ import io.parquetfileset.tasks.InOrder;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -88,12 +90,16 @@ final class Pass implements Closeable {
     private final Partitions.Admission admission;
     private final WriteSettings settings;
     private final StructType fixed;
+    private final RowScreen screen;
 
     private StructType schema;
     private @Nullable BufferedRows buffered;
     private boolean spoiled;
     /** Of the input that is being read. */
     private long accepted;
+
+    /** The rows of all inputs that the screen has left out. */
+    private long screenedOut;
 
     /** {@code schema} is {@code fixed}, or what an earlier pass grew it to. */
     Pass(
@@ -108,6 +114,7 @@ final class Pass implements Closeable {
         this.storage = storage;
         this.settings = settings;
         this.fixed = fixed;
+        screen = mode.screen();
         this.schema = schema;
     }
 
@@ -117,6 +124,15 @@ final class Pass implements Closeable {
 
     boolean spoiled() {
         return spoiled;
+    }
+
+    RowScreen screen() {
+        return screen;
+    }
+
+    /** Of the rows that {@link #read} has counted, those that are not staged. */
+    long screenedOut() {
+        return screenedOut;
     }
 
     /** Null if there are no rows to write. */
@@ -145,7 +161,8 @@ final class Pass implements Closeable {
                 before,
                 settings.declared(),
                 settings.template(),
-                settings.newColumns() == WriteSettings.NewColumns.IGNORE);
+                settings.newColumns() == WriteSettings.NewColumns.IGNORE,
+                screen.columnNames());
         try (Input.Reader reader = input.open(expected);
                 InOrder<RowFitter.Fitted> fitting = new InOrder<>(
                         settings.resources().threads() + 1,
@@ -168,7 +185,7 @@ final class Pass implements Closeable {
                             grow(before, incoming, chunk instanceof Input.Vectors vectors && vectors.origin() == null);
                     spoiled |= seen > 0 && !grown.equals(schema);
                     schema = grown;
-                    fitter = new RowFitter(incoming, schema, settings);
+                    fitter = new RowFitter(incoming, screen.columns(schema, incoming), settings);
                 }
                 if (chunk.size() == 0) {
                     continue;
@@ -191,6 +208,7 @@ final class Pass implements Closeable {
             reader.warnings().forEach(input::warn);
             if (incoming != null) {
                 checkDeclared(input, incoming, reader.namesAllColumns());
+                screen.requireColumnsIn(schema, incoming);
             }
         }
     }
@@ -212,8 +230,9 @@ final class Pass implements Closeable {
             } else if (index >= 0
                     && !ColumnType.isNested(declared.type())
                     && !fixed.type(index).equals(declared.type())) {
-                input.warn("Column Types has [%s], but the target keeps its own type, %s."
-                        .formatted(declared, fixed.type(index)));
+                input.warn(
+                        "Column Types has [%s], but the target keeps its own type, %s. CompactParquetFileSet can change that."
+                                .formatted(declared, fixed.type(index)));
             }
         }
     }
@@ -221,7 +240,12 @@ final class Pass implements Closeable {
     /** With {@code declaresNulls}, a column without a type is one that the input has, and not one that awaits a value. */
     private StructType grow(StructType base, StructType given, boolean declaresNulls) {
         StructType incoming = SchemaEvolution.forTemplate(
-                SchemaEvolution.asDeclared(given, settings.declared()), settings.template());
+                SchemaEvolution.asDeclared(
+                        screen.leavesOutUnplacedRows()
+                                ? SchemaEvolution.withPathColumns(given, settings.template())
+                                : given,
+                        settings.declared()),
+                settings.template());
         SchemaEvolution.requireRelated(base, incoming);
         StructType grown = SchemaEvolution.withUntyped(
                 new SchemaEvolution(settings.newColumns(), declaresNulls).extend(fixed, base, incoming, ""),
@@ -239,8 +263,8 @@ final class Pass implements Closeable {
 
     private void add(Input input, RowFitter.Fitted fitted, boolean keep) throws IOException {
         if (buffered == null || !buffered.schema.equals(schema)) {
-            spoiled |= buffered() != null;
-            close();
+            spoiled |= buffered() != null || screenedOut > 0;
+            discard();
             buffered = new BufferedRows(schema);
         }
         for (Map.Entry<Integer, UnfitException> unfit : fitted.unfit().entrySet()) {
@@ -248,25 +272,47 @@ final class Pass implements Closeable {
         }
         // A chunk ends with the row that fills it, so nearly all of a heavy one is that row.
         Limits.requireRow(fitted.batch().weight() - GroupMemory.HEAVY_BATCH);
+        Batch batch = fitted.batch();
         int[] rows = fitted.rows();
+        BitSet invalid = new BitSet();
+        Partitions.Rejection rejection = (row, reason) -> {
+            invalid.set(row);
+            fitted.reject(input, rows == null ? row : rows[row], reason);
+        };
+        int[] selected = screen.select(fitted.schema(), batch, rejection);
+        Batch staged = selected == null ? batch : batch.take(selected, selected.length);
+        int leftOut = batch.size() - staged.size() - invalid.cardinality();
+        if (screen.leavesOutUnplacedRows() && staged.size() > 0) {
+            SchemaEvolution.forTemplate(fitted.chunk().schema(), settings.template());
+        }
         int[] partitions = buffered.partitions.assign(
-                fitted.batch(), (row, reason) -> fitted.reject(input, rows == null ? row : rows[row], reason));
+                staged, (row, reason) -> rejection.reject(selected == null ? row : selected[row], reason));
+        if (keep && !spoiled) {
+            screen.accept(batch, invalid);
+        }
         int count = 0;
         for (int partition : partitions) {
             count += partition == Partitions.NONE ? 0 : 1;
         }
         if (keep && !spoiled && count > 0) {
             try {
-                buffered.stager.add(fitted.batch().select(buffered.stored), partitions);
+                buffered.stager.add(staged.select(buffered.stored), partitions);
             } catch (IOException | RuntimeException e) {
                 throw new BufferException(e);
             }
         }
-        accepted += count;
+        accepted += count + leftOut;
+        screenedOut += leftOut;
     }
 
     @Override
     public void close() throws IOException {
+        try (screen) {
+            discard();
+        }
+    }
+
+    private void discard() throws IOException {
         BufferedRows open = buffered;
         buffered = null;
         if (open != null) {

@@ -3,8 +3,10 @@ package io.parquetfileset.write;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import io.parquetfileset.pattern.PathTemplate;
 import io.parquetfileset.rows.Batch;
 import io.parquetfileset.rows.Cast;
+import io.parquetfileset.rows.DeclaredTypes;
 import io.parquetfileset.rows.Fitting;
 import io.parquetfileset.rows.Moments;
 import io.parquetfileset.rows.Texts;
@@ -36,15 +38,24 @@ final class RowFitter {
      * @param unfit why the others were, by their index
      */
     record Fitted(
-            Input.Chunk chunk, long before, Batch batch, int @Nullable [] rows, Map<Integer, UnfitException> unfit) {
+            Input.Chunk chunk,
+            long before,
+            StructType schema,
+            Batch batch,
+            int @Nullable [] rows,
+            Map<Integer, UnfitException> unfit) {
         /** Hands a row of the chunk to the input as invalid, or fails the input. */
         void reject(Input input, int row, UnfitException reason) throws IOException {
             long number = before + row + 1;
             Input.Origin origin = originOf(chunk);
             if (!input.routesInvalid()) {
-                throw new FileSetException("%s is invalid: %s. Mend it, or set Invalid Records to Route."
+                throw new FileSetException("%s is invalid: %s. Mend it, or set Invalid Records to Route.%s"
                         .formatted(
-                                origin == null ? "Record " + number : "Line " + origin.line(row), reason.getMessage()));
+                                origin == null ? "Record " + number : "Line " + origin.line(row),
+                                reason.getMessage(),
+                                String.valueOf(reason.getMessage()).contains("does not fit")
+                                        ? " To change the type of a column that the target has, set Column Types on CompactParquetFileSet."
+                                        : ""));
             }
             Map<String, @Nullable Object> line = new LinkedHashMap<>();
             if (origin == null) {
@@ -74,10 +85,26 @@ final class RowFitter {
     private final BitSet textAsNumber = new BitSet();
 
     RowFitter(StructType from, StructType to, WriteSettings settings) {
+        this(
+                from,
+                to,
+                settings.declared(),
+                settings.template(),
+                settings.zone(),
+                settings.newColumns() == WriteSettings.NewColumns.IGNORE);
+    }
+
+    RowFitter(
+            StructType from,
+            StructType to,
+            DeclaredTypes declared,
+            PathTemplate template,
+            ZoneId zone,
+            boolean dropUnknownFields) {
         this.from = from;
         this.to = to;
-        zone = settings.zone();
-        dropUnknownFields = settings.newColumns() == WriteSettings.NewColumns.IGNORE;
+        this.zone = zone;
+        this.dropUnknownFields = dropUnknownFields;
         types = to.columns().stream().map(Column::type).toArray(ColumnType[]::new);
         Names given = new Names(from);
         Names wanted = new Names(to);
@@ -88,15 +115,14 @@ final class RowFitter {
         for (int i = 0; i < sources.length; i++) {
             boolean spelled =
                     sources[i] >= 0 && Moments.isTemporal(to.type(i)) && !Moments.isTemporal(from.type(sources[i]));
-            formats[i] = spelled ? settings.declared().format(to.name(i)) : null;
+            formats[i] = spelled ? declared.format(to.name(i)) : null;
             textAsNumber.set(
                     i,
                     ColumnType.isNumeric(to.type(i))
                             && sources[i] >= 0
                             && from.type(sources[i]) instanceof TextType
-                            && settings.template().declared(to.name(i)) == null
-                            && !ColumnType.isNumeric(
-                                    requireNonNullElse(settings.declared().type(to.name(i)), ColumnType.NULL)));
+                            && template.declared(to.name(i)) == null
+                            && !ColumnType.isNumeric(requireNonNullElse(declared.type(to.name(i)), ColumnType.NULL)));
         }
         casts = new Cast[sources.length];
         Arrays.setAll(casts, i -> sources[i] < 0 ? Cast.NONE : Cast.between(from.type(sources[i]), to.type(i), zone));
@@ -128,7 +154,7 @@ final class RowFitter {
                         : IntStream.range(0, chunk.size())
                                 .filter(row -> !unfit.containsKey(row))
                                 .toArray();
-                return new Fitted(chunk, before, kept == null ? batch : batch.take(kept, kept.length), kept, unfit);
+                return new Fitted(chunk, before, to, kept == null ? batch : batch.take(kept, kept.length), kept, unfit);
             } catch (UnfitException someRowDoesNotFit) {
                 return rowByRow(chunk, before);
             }
@@ -157,7 +183,7 @@ final class RowFitter {
                 unfit.put(row, e);
             }
         }
-        return new Fitted(chunk, before, new Batch(columns, count), kept, unfit);
+        return new Fitted(chunk, before, to, new Batch(columns, count), kept, unfit);
     }
 
     private void add(Fitting fitting, @Nullable Object[] values, Vector[] columns) {

@@ -175,6 +175,17 @@ public final class SchemaEvolution {
         return new StructType(columns);
     }
 
+    /** The input's schema, and as nulls the path's columns that it lacks. */
+    static StructType withPathColumns(StructType incoming, PathTemplate template) {
+        Names given = new Names(incoming);
+        return new StructType(Stream.concat(
+                        incoming.columns().stream(),
+                        template.columns().stream()
+                                .filter(name -> given.find(name) < 0)
+                                .map(name -> new Column(name, ColumnType.NULL)))
+                .toList());
+    }
+
     /** Adds the path's columns that have no type yet, since even their nulls need a folder. */
     static StructType withUntyped(StructType schema, StructType incoming, PathTemplate template) {
         List<Column> columns = new ArrayList<>(schema.columns());

@@ -35,6 +35,11 @@ public interface WriteMode {
 
     Transaction begin();
 
+    /** For the next {@link Pass}. */
+    default RowScreen screen() {
+        return RowScreen.ALL;
+    }
+
     /** Looks for the inputs that {@link #recover} has put off. False if one was written before, so that all must start again. */
     default boolean confirmNew() throws IOException {
         return true;

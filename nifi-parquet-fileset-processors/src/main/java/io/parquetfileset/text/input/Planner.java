@@ -162,14 +162,20 @@ final class Planner {
         Function<String, ColumnType> current = fieldTypes(known.current(), names);
         boolean closed =
                 expected.ignoresNewColumns() && known.fixed() instanceof StructType target && target.size() > 0;
-        Names inPath = new Names(known.path().isEmpty() ? expected.pathColumns() : List.of());
+        Names needed = new Names(
+                known.path().isEmpty()
+                        ? expected.neededColumns().stream()
+                                .map(Names::fold)
+                                .distinct()
+                                .toList()
+                        : List.of());
         List<ColumnPlan> plans = new ArrayList<>();
         List<Column> columns = new ArrayList<>();
         fields.forEach((name, field) -> {
             String path = known.path().isEmpty() ? name : known.path() + "." + name;
             TimeFormat format = known.path().isEmpty() ? expected.declared().format(name) : null;
             plans.add(
-                    closed && fixed.apply(name) instanceof NullType && inPath.find(name) < 0
+                    closed && fixed.apply(name) instanceof NullType && needed.find(name) < 0
                             ? new ColumnPlan.Scalar(path, ColumnType.NULL, Basis.IGNORED, null, '.', null)
                             : plan(
                                     field,
