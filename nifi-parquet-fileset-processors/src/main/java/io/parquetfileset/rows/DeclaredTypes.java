@@ -1,10 +1,12 @@
 package io.parquetfileset.rows;
 
+import io.parquetfileset.schema.Column;
 import io.parquetfileset.schema.ColumnType;
 import io.parquetfileset.schema.ColumnType.StructType;
 import io.parquetfileset.schema.Names;
 import io.parquetfileset.schema.Resolution;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** The types that a user gives some columns, and for dates and times how they are spelled. Immutable. */
@@ -24,6 +26,15 @@ public final class DeclaredTypes {
     /** Such as {@code zip STRING, sold DATE 'dd.MM.yyyy'}. {@code unit} is for timestamps that name none. */
     public static DeclaredTypes parse(String text, Resolution unit) {
         return text.isBlank() ? NONE : new TypeParser(text, unit).columns();
+    }
+
+    /** The same, with each type passed through {@code change}. */
+    public DeclaredTypes with(UnaryOperator<ColumnType> change) {
+        return new DeclaredTypes(
+                new StructType(columns.columns().stream()
+                        .map(column -> new Column(column.name(), change.apply(column.type())))
+                        .toList()),
+                formats);
     }
 
     /** In the order in which they were given. */

@@ -21,6 +21,7 @@ import io.parquetfileset.schema.Widening;
 import io.parquetfileset.table.DataFile;
 import io.parquetfileset.table.Inspected;
 import io.parquetfileset.table.StoredColumns;
+import java.io.IOException;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.util.ArrayList;
@@ -59,7 +60,8 @@ public final class RunSchema {
     private volatile @Nullable Mapping last;
 
     /** {@code known} holds columns from an earlier look at the whole set; if {@code fixed}, the files add nothing to it. */
-    RunSchema(List<Inspected> files, Map<String, ColumnType> pathTypes, StructType known, boolean fixed, Query query) {
+    RunSchema(List<Inspected> files, Map<String, ColumnType> pathTypes, StructType known, boolean fixed, Query query)
+            throws IOException {
         zone = query.options().zone();
 
         boolean anyRows = files.stream().anyMatch(file -> file.rows() > 0);

@@ -1,5 +1,7 @@
 package io.parquetfileset.table;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.parquetfileset.pattern.PathText;
@@ -16,6 +18,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,6 +28,8 @@ import org.jspecify.annotations.Nullable;
  * @param levels how many folders lie between it and a file
  * @param zone the zone of the date parts in its paths; null where none depends on one
  * @param zoneFromStart whether the folder had no files when the zone was recorded
+ * @param bucketed the columns whose hash its paths hold
+ * @param retyped the columns whose type has been changed, so that a file may have an earlier one
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
 public record FolderRecord(
@@ -33,7 +38,9 @@ public record FolderRecord(
         @Nullable List<String> keys,
         int levels,
         @Nullable String zone,
-        boolean zoneFromStart) {
+        boolean zoneFromStart,
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> bucketed,
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> retyped) {
     private static final String FOLDER = Bookkeeping.SCHEMA;
     private static final int VERSION = 1;
 
@@ -43,9 +50,35 @@ public record FolderRecord(
     /** A record in a folder above, and the keys of the folders that lead down from there. */
     public record Inherited(Storage folder, FolderRecord record, List<String> keysBetween) {}
 
+    public FolderRecord {
+        bucketed = requireNonNullElse(bucketed, List.<String>of()).stream()
+                .distinct()
+                .toList();
+        retyped = requireNonNullElse(retyped, List.<String>of()).stream()
+                .distinct()
+                .toList();
+    }
+
     public FolderRecord(
             StructType schema, List<String> keys, int levels, @Nullable String zone, boolean zoneFromStart) {
-        this(VERSION, SchemaJson.write(schema), keys, levels, zone, zoneFromStart);
+        this(VERSION, SchemaJson.write(schema), keys, levels, zone, zoneFromStart, List.of(), List.of());
+    }
+
+    /** The same with another schema, and with more such columns. */
+    public FolderRecord with(StructType schema, List<String> moreBucketed, List<String> moreRetyped) {
+        return new FolderRecord(
+                VERSION,
+                SchemaJson.write(schema),
+                keys,
+                levels,
+                zone,
+                zoneFromStart,
+                Stream.concat(bucketed.stream(), moreBucketed.stream()).toList(),
+                Stream.concat(retyped.stream(), moreRetyped.stream()).toList());
+    }
+
+    static String path(int number) {
+        return String.format(Locale.ROOT, "%s/%08d.json", FOLDER, number);
     }
 
     public StructType schema() {
@@ -87,15 +120,27 @@ public record FolderRecord(
 
     /** The zone in which every date part in the paths below this folder was taken, where that is known. */
     public static @Nullable ZoneId zoneOf(Storage storage) throws IOException {
-        FolderRecord record;
+        FolderRecord record = governing(storage);
+        return record != null && record.zoneFromStart() && record.zone() != null ? ZoneId.of(record.zone()) : null;
+    }
+
+    /** The columns whose type has been changed, with the types that they have now. */
+    static StructType retypedIn(Storage storage) throws IOException {
+        return governing(storage) instanceof FolderRecord record
+                ? new StructType(record.schema().columns().stream()
+                        .filter(column -> record.retyped().contains(column.name()))
+                        .toList())
+                : StructType.EMPTY;
+    }
+
+    private static @Nullable FolderRecord governing(Storage storage) throws IOException {
         try {
-            record = latest(storage) instanceof Latest latest
+            return latest(storage) instanceof Latest latest
                     ? latest.record()
                     : above(storage) instanceof Inherited inherited ? inherited.record() : null;
         } catch (AccessDeniedException e) {
             return null;
         }
-        return record != null && record.zoneFromStart() && record.zone() != null ? ZoneId.of(record.zone()) : null;
     }
 
     /** Stores this under that number. False if another writer has taken the number for another record. */
@@ -103,7 +148,7 @@ public record FolderRecord(
         String draft = Bookkeeping.STAGING + "/" + UUID.randomUUID() + ".schema";
         storage.writeText(draft, Json.write(this));
         storage.force(List.of(draft));
-        boolean first = storage.moveIfAbsent(draft, String.format(Locale.ROOT, "%s/%08d.json", FOLDER, number));
+        boolean first = storage.moveIfAbsent(draft, path(number));
         if (!first) {
             storage.delete(draft);
         }

@@ -188,12 +188,15 @@ public final class FolderSchema implements TargetSchema {
     public boolean extend(StructType schema, boolean dependsOnZone) throws IOException {
         int levels =
                 Math.max(template.levels(), recorded ? requireNonNull(binding).levels() : 0);
-        FolderRecord record = binding != null && binding.zone() != null
+        FolderRecord plain = binding != null && binding.zone() != null
                 ? new FolderRecord(schema, template.keys(), levels, binding.zone(), binding.zoneFromStart())
                 : new FolderRecord(
                         schema, template.keys(), levels, dependsOnZone ? zone.getId() : null, dependsOnZone && empty);
+        FolderRecord record = (binding == null ? plain : plain.with(schema, binding.bucketed(), binding.retyped()))
+                .with(schema, template.bucketedColumns(), List.of());
         if (recorded && record.equals(binding)) {
-            return true;
+            // A column may have got another type while the rows were being staged.
+            return !storage.has(FolderRecord.path(number + 1), false);
         }
         new Summaries(storage).removeAround("");
         return record.publish(storage, number + 1);

@@ -10,7 +10,10 @@ import io.parquetfileset.schema.ColumnType.ListType;
 import io.parquetfileset.schema.ColumnType.MapType;
 import io.parquetfileset.schema.ColumnType.NullType;
 import io.parquetfileset.schema.ColumnType.StructType;
+import io.parquetfileset.schema.Names;
 import io.parquetfileset.schema.SchemaMerger;
+import io.parquetfileset.storage.Storage;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.IdentityHashMap;
@@ -27,8 +30,11 @@ public final class StoredColumns {
 
     private final StructType schema;
 
+    /** Files that a reader was behind on, or that a slow append has brought, can have the earlier types of these. */
+    private final StructType retyped;
+
     /** {@code known} holds columns from an earlier look at the whole set. */
-    public StoredColumns(StructType known, List<Inspected> files) {
+    public StoredColumns(StructType known, List<Inspected> files) throws IOException {
         IdentityHashMap<StructType, BitSet> withValues = new IdentityHashMap<>();
         List<Inspected> examples = new ArrayList<>();
         // A file without rows has no say in a type, but it can still name the columns of an empty set.
@@ -53,10 +59,19 @@ public final class StoredColumns {
         }
         List<Column> byDeclaration = declared.schema().columns();
         List<Column> byValues = valued.schema().columns();
+        retyped = !byValues.stream().allMatch(column -> valued.agreesOn(column.name()))
+                        && files.getFirst().file().source() instanceof Storage folder
+                ? FolderRecord.retypedIn(folder)
+                : StructType.EMPTY;
+        Names settled = new Names(retyped);
         schema = new StructType(IntStream.range(0, byValues.size())
-                .mapToObj(i -> isDeclared(byDeclaration.get(i), byValues.get(i).type())
-                        ? byDeclaration.get(i)
-                        : byValues.get(i))
+                .mapToObj(i -> settled.find(byValues.get(i).name()) >= 0
+                        ? new Column(
+                                byValues.get(i).name(),
+                                retyped.type(settled.find(byValues.get(i).name())))
+                        : isDeclared(byDeclaration.get(i), byValues.get(i).type())
+                                ? byDeclaration.get(i)
+                                : byValues.get(i))
                 .toList());
     }
 
@@ -72,7 +87,13 @@ public final class StoredColumns {
     }
 
     public void requireAgreement(String column) {
-        valued.requireAgreement(column);
+        if (!agreesOn(column)) {
+            valued.requireAgreement(column);
+        }
+    }
+
+    public boolean agreesOn(String column) {
+        return valued.agreesOn(column) || new Names(retyped).find(column) >= 0;
     }
 
     private static ColumnType untyped(ColumnType type, BitSet withValues, AtomicInteger leaf) {
