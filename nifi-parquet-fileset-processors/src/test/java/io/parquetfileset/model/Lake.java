@@ -2,31 +2,14 @@ package io.parquetfileset.model;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.parquetfileset.filter.RowFilter;
-import io.parquetfileset.parquet.ReadOptions;
 import io.parquetfileset.parquet.WriteOptions;
-import io.parquetfileset.pattern.PathFacts;
 import io.parquetfileset.pattern.PathTemplate;
 import io.parquetfileset.rows.DeclaredTypes;
-import io.parquetfileset.run.Progress;
-import io.parquetfileset.run.Run;
-import io.parquetfileset.run.RunRequest;
-import io.parquetfileset.run.Schedule;
-import io.parquetfileset.run.StateStore;
-import io.parquetfileset.run.UnitDocument;
-import io.parquetfileset.scan.FileSplit;
-import io.parquetfileset.scan.Plan;
-import io.parquetfileset.scan.Presentation;
-import io.parquetfileset.scan.Query;
-import io.parquetfileset.scan.UnitScan;
 import io.parquetfileset.schema.FileSetException;
-import io.parquetfileset.schema.Json;
 import io.parquetfileset.storage.Storage;
-import io.parquetfileset.table.DataFile;
 import io.parquetfileset.table.FileQuery;
 import io.parquetfileset.table.FolderIndex;
 import io.parquetfileset.table.FolderSchema;
-import io.parquetfileset.table.Listing;
 import io.parquetfileset.table.LoadRules;
 import io.parquetfileset.table.WritableFolder;
 import io.parquetfileset.table.WritableFolders;
@@ -46,9 +29,7 @@ import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import java.util.Map;
 import java.util.Random;
-import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.function.Executable;
 
@@ -63,13 +44,13 @@ final class Lake {
     private final int stepsPerFault;
     private final String fileName;
     private final List<Shipment> shipments = new ArrayList<>();
-    private final Collector delivered = new Collector();
-    private Map<String, String> state = Map.of();
+    private final Readers readers;
 
     Lake(long seed, boolean withoutConflictCheck) {
         random = new Random(seed * 7919);
         scheduler = new Scheduler(random);
         store = new MemoryStore(scheduler, random, withoutConflictCheck);
+        readers = new Readers(store, scheduler, random, List.of("id"));
         stepsPerFault = List.of(0, 300, 1000).get(random.nextInt(3));
         fileName = random.nextBoolean() ? "" : "data.parquet";
     }
@@ -178,16 +159,6 @@ final class Lake {
         return shipments.getLast();
     }
 
-    private Executable inTurns(int count, IntFunction<Executable> plans) {
-        List<Executable> steps = IntStream.range(0, count).mapToObj(plans).toList();
-        return () -> {
-            for (Executable step : steps) {
-                scheduler.pause(random.nextInt(20));
-                step.execute();
-            }
-        };
-    }
-
     void run() throws Throwable {
         Writer first = new Writer();
         for (int i = 0; i < 2; i++) {
@@ -202,7 +173,7 @@ final class Lake {
             Writer appender = new Writer();
             Writer loader = new Writer();
             Writer compactor = new Writer();
-            actors.add(inTurns(4, i -> {
+            actors.add(scheduler.inTurns(4, i -> {
                 Shipment rows = shipment(
                         false,
                         random.nextBoolean() ? List.of(0, 1 + random.nextInt(2)) : List.of(random.nextInt(3)),
@@ -210,102 +181,33 @@ final class Lake {
                 return () -> appender.send(rows, 0, 0);
             }));
             // A load of one part is sent by both nodes.
-            actors.add(inTurns(loads.size(), i -> () -> loader.send(loads.get(i), own % loads.get(i).parts, own)));
-            actors.add(inTurns(
+            actors.add(scheduler.inTurns(
+                    loads.size(), i -> () -> loader.send(loads.get(i), own % loads.get(i).parts, own)));
+            actors.add(scheduler.inTurns(
                     3, i -> () -> compactor.compact(random.nextBoolean() ? "t" : "t/k=" + random.nextInt(3))));
         }
-        actors.add(inTurns(5, i -> () -> poll(random.nextInt(4))));
-        actors.add(inTurns(2, i -> () -> read(false)));
-        actors.add(inTurns(2, i -> () -> read(true)));
+        actors.add(scheduler.inTurns(5, i -> () -> readers.poll(random.nextInt(4))));
+        actors.add(scheduler.inTurns(2, i -> () -> read(false)));
+        actors.add(scheduler.inTurns(2, i -> () -> read(true)));
         scheduler.run(actors);
 
         new Writer().compact("t");
         List<Long> rows = read(false);
-        poll(Integer.MAX_VALUE);
-        poll(Integer.MAX_VALUE);
-        assertThat(delivered.ids)
+        readers.poll(Integer.MAX_VALUE);
+        readers.poll(Integer.MAX_VALUE);
+        assertThat(readers.delivered.ids)
                 .as("the scheduled reader")
                 .doesNotHaveDuplicates()
                 .containsAll(rows);
         assertThat(loads).allMatch(load -> load.refused || load.confirmed < Long.MAX_VALUE, "is published or refused");
-        assertThat(seenByOtherTools()).containsExactlyInAnyOrderElementsOf(rows);
+        assertThat(readers.seenByOtherTools()).containsExactlyInAnyOrderElementsOf(rows);
     }
 
-    private RunRequest request() {
-        Query query = new Query(
-                List.of("id"),
-                RowFilter.NONE,
-                ReadOptions.DEFAULT,
-                Presentation.EXACT,
-                true,
-                Long.MAX_VALUE,
-                1,
-                RESOURCES);
-        return new RunRequest(
-                FolderIndex.of(store.new Member(0).at("t")),
-                query,
-                new UnitDocument.Filters("", Map.of(), "*"),
-                warning -> {});
-    }
-
-    /** A scheduled reader that starts from its stored state, and is stopped after some units. */
-    private void poll(int units) throws IOException {
-        Schedule schedule =
-                new Schedule(new Schedule.Settings("reader", true, null, Map.of(), Map.of()), new StateStore() {
-                    @Override
-                    public Map<String, String> load() {
-                        return state;
-                    }
-
-                    @Override
-                    public void save(Map<String, String> saved) {
-                        state = saved;
-                    }
-
-                    @Override
-                    public boolean isSmall() {
-                        return false;
-                    }
-
-                    @Override
-                    public Storage storageAt(String location) {
-                        throw new AssertionError(location);
-                    }
-                });
-        Run run = schedule.next(request());
-        if (run.finished()) {
-            schedule.delivered(List.of(), null);
-        }
-        for (int unit = 0; unit <= units && !run.finished(); unit++) {
-            scheduler.pause(0);
-            List<FileSplit> splits = run.readNext(delivered, Long.MAX_VALUE);
-            schedule.delivered(splits, run.finished() ? null : run.progress());
-        }
-        schedule.save();
-    }
-
-    /** A run that is now and then started again from its cursor, either of rows or of work units that wait in a queue. */
     private List<Long> read(boolean asUnits) throws IOException {
         long start = store.now();
-        Collector output = new Collector();
-        Run run = Run.of(request(), Progress.start());
-        while (!run.finished()) {
-            scheduler.pause(random.nextInt(10));
-            if (asUnits) {
-                run.listNext(output);
-            } else {
-                run.readNext(output, Long.MAX_VALUE);
-            }
-            run = run.finished() || random.nextBoolean()
-                    ? run
-                    : Run.of(request(), Progress.parse(Json.write(run.progress())));
-        }
-        for (UnitDocument unit : output.units) {
-            scheduler.pause(random.nextInt(10));
-            Run.of(unit, request().index(), request().query(), Progress.start()).readNext(output, Long.MAX_VALUE);
-        }
-        judge(output.ids, start);
-        return output.ids;
+        List<Long> ids = readers.read(asUnits);
+        judge(ids, start);
+        return ids;
     }
 
     /** The rules for a read that began at {@code start}. */
@@ -334,19 +236,5 @@ final class Lake {
                 }
             }
         }
-    }
-
-    /** Once all that is unfinished has been finished: the rows of the files that lie in the partitions. */
-    private List<Long> seenByOtherTools() throws IOException {
-        Storage storage = store.new Member(0).at("t");
-        List<DataFile> files = new ArrayList<>();
-        for (int k = 0; k < 3; k++) {
-            storage.list("k=" + k, name -> !name.startsWith("_") && !name.startsWith("."))
-                    .forEach(file -> files.add(new DataFile(storage, file, PathFacts.NONE)));
-        }
-        Plan plan = Plan.of(Listing.of(files), Query.everything(RESOURCES));
-        Collector all = new Collector();
-        all.rows(new UnitScan(plan, plan.units().getFirst(), Long.MAX_VALUE)).send(null);
-        return all.ids;
     }
 }

@@ -25,6 +25,7 @@ import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /**
  * Files in memory, with a node's view of them in which every call is a step that may fail. As an object store, it moves
@@ -58,6 +59,21 @@ final class MemoryStore {
         return time.incrementAndGet();
     }
 
+    /** A view whose calls are no steps, so that nothing changes between them. */
+    Storage frozen() {
+        return new Member(-1).at("");
+    }
+
+    Stream<Entry> paths(Predicate<String> wanted) {
+        return files.entrySet().stream()
+                .filter(file -> wanted.test(file.getKey()))
+                .map(file -> new Entry(
+                        file.getKey(),
+                        false,
+                        file.getValue().bytes().length,
+                        file.getValue().modified()));
+    }
+
     /** One life of one process. It crashes, or the store goes down for it, about once in {@code stepsPerFault}; 0 for never. */
     final class Member {
         private final int stepsPerFault;
@@ -73,7 +89,9 @@ final class MemoryStore {
         }
 
         private <T> T step(Callable<T> action) throws IOException {
-            scheduler.step();
+            if (stepsPerFault >= 0) {
+                scheduler.step();
+            }
             boolean fails = scheduler.isActor() && (crashed || downFor > 0);
             boolean begins = !fails && scheduler.isActor() && stepsPerFault > 0 && random.nextInt(stepsPerFault) == 0;
             T result = null;

@@ -7,6 +7,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.Semaphore;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.function.Executable;
 
 /** Runs actors one at a time, and switches between them at random steps, so that a seed decides their interleaving. */
@@ -44,6 +46,17 @@ final class Scheduler {
             handOver();
             own.acquireUninterruptibly();
         }
+    }
+
+    /** An actor that takes these steps with pauses between them. They are all planned at once. */
+    Executable inTurns(int count, IntFunction<Executable> plans) {
+        List<Executable> steps = IntStream.range(0, count).mapToObj(plans).toList();
+        return () -> {
+            for (Executable step : steps) {
+                pause(random.nextInt(20));
+                step.execute();
+            }
+        };
     }
 
     private void handOver() {

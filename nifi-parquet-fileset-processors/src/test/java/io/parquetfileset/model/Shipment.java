@@ -57,10 +57,20 @@ final class Shipment {
 
     /** Without {@code withKey}, it is for a Directory that is the partition. {@code flowFile} differs when it is sent again. */
     Input part(int part, boolean withKey, int flowFile) {
+        return input(
+                number + "/" + part + "/" + flowFile,
+                part,
+                withKey ? WITH_KEY : WITH_KEY.select(new int[] {0}),
+                partitions.stream()
+                        .map(k -> withKey ? new Object[] {id(part, k), (long) k} : new Object[] {id(part, k)})
+                        .toList());
+    }
+
+    static Input input(String key, int part, StructType schema, List<Object[]> rows) {
         return new Input() {
             @Override
             public String key() {
-                return number + "/" + part + "/" + flowFile;
+                return key;
             }
 
             @Override
@@ -91,11 +101,8 @@ final class Shipment {
             @Override
             public Input.Reader open(Expected expected) {
                 Deque<Input.Chunk> chunks = new ArrayDeque<>(List.of(new Input.Boxed(
-                        withKey ? WITH_KEY : WITH_KEY.select(new int[] {0}),
-                        partitions.stream()
-                                .<Supplier<Object[]>>map(k -> () ->
-                                        withKey ? new Object[] {id(part, k), (long) k} : new Object[] {id(part, k)})
-                                .toList(),
+                        schema,
+                        rows.stream().<Supplier<Object[]>>map(row -> () -> row).toList(),
                         false)));
                 return new Input.Reader() {
                     @Override
