@@ -102,7 +102,7 @@ class DocumentationTest {
 
     @Test
     void everyComponentHasTagsAUseCaseAndADetailsPage() {
-        assertThat(components()).hasSize(11).allSatisfy(component -> {
+        assertThat(components()).hasSize(12).allSatisfy(component -> {
             assertThat(component.getClass().getAnnotation(Tags.class).value()).contains("parquet");
             assertThat(component.getClass().getAnnotationsByType(UseCase.class)).isNotEmpty();
             assertThat(getClass().getResource("/docs/" + component.getClass().getName() + "/additionalDetails.md"))

@@ -1,6 +1,7 @@
 package io.parquetfileset.processors;
 
 import io.parquetfileset.filter.RowFilter;
+import io.parquetfileset.run.RepeatGuard;
 import io.parquetfileset.scan.Query;
 import io.parquetfileset.schema.ColumnType.StructType;
 import io.parquetfileset.schema.FileSetException;
@@ -23,6 +24,8 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BiConsumer;
 import org.apache.nifi.annotation.behavior.DynamicProperty;
 import org.apache.nifi.annotation.behavior.InputRequirement;
@@ -30,10 +33,10 @@ import org.apache.nifi.annotation.behavior.Restricted;
 import org.apache.nifi.annotation.behavior.Restriction;
 import org.apache.nifi.annotation.behavior.WritesAttribute;
 import org.apache.nifi.annotation.behavior.WritesAttributes;
-import org.apache.nifi.annotation.configuration.DefaultSchedule;
 import org.apache.nifi.annotation.documentation.CapabilityDescription;
 import org.apache.nifi.annotation.documentation.Tags;
 import org.apache.nifi.annotation.documentation.UseCase;
+import org.apache.nifi.annotation.lifecycle.OnScheduled;
 import org.apache.nifi.annotation.lifecycle.OnStopped;
 import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.components.RequiredPermission;
@@ -47,7 +50,6 @@ import org.jspecify.annotations.Nullable;
 @CapabilityDescription(
         "Deletes the rows that match Row Filter from a set of Parquet files, in one commit, beside any writers and readers. Files and partitions that match whole are removed unread, files with some matching rows are written again, and the others are not touched. No copy of a deleted row is kept, so it cannot be undone: press Verify to see what would go.")
 @InputRequirement(InputRequirement.Requirement.INPUT_ALLOWED)
-@DefaultSchedule(period = "1 hour")
 @DynamicProperty(
         name = FileSetProcessor.VALUE_NAME,
         value = "Its value, which must not come out empty",
@@ -77,7 +79,7 @@ import org.jspecify.annotations.Nullable;
         description = "Keep the last 30 days",
         inputRequirement = InputRequirement.Requirement.INPUT_FORBIDDEN,
         configuration =
-                "Set Directory, and Row Filter to day < :first. Add a property named first with the value ${now():toNumber():minus(2592000000):format('yyyy-MM-dd', 'UTC')}.")
+                "Set Directory, a Run Schedule such as 1 hour, and Row Filter to day < :first. Add a property named first with the value ${now():toNumber():minus(2592000000):format('yyyy-MM-dd', 'UTC')}.")
 public final class DeleteParquetRows extends FileSetProcessor {
     private static final Relationship DONE = Descriptors.relationship(
             "success", "The incoming FlowFile, or a new one, once no copy of a deleted row is left.");
@@ -108,6 +110,8 @@ public final class DeleteParquetRows extends FileSetProcessor {
 
     private final WritableFolders folders = new WritableFolders(InstantSource.system());
     private volatile boolean reportsFiles;
+    private final Lock scheduledTurn = new ReentrantLock();
+    private volatile RepeatGuard repeats = new RepeatGuard();
 
     @Override
     protected List<PropertyDescriptor> getSupportedPropertyDescriptors() {
@@ -126,8 +130,10 @@ public final class DeleteParquetRows extends FileSetProcessor {
         }
     }
 
+    @OnScheduled
     @OnStopped
     public void forget() {
+        repeats = new RepeatGuard();
         folders.clear();
     }
 
@@ -170,7 +176,30 @@ public final class DeleteParquetRows extends FileSetProcessor {
 
     @Override
     void process(Trigger trigger) {
-        trigger.inOneStep(this::delete);
+        trigger.inOneStep((same, settings, incoming) -> {
+            if (incoming != null) {
+                delete(trigger, settings, incoming);
+            } else if (scheduledTurn.tryLock()) {
+                try {
+                    deleteOnSchedule(trigger, settings);
+                } finally {
+                    scheduledTurn.unlock();
+                }
+            }
+        });
+    }
+
+    /** NiFi's default schedule suits incoming FlowFiles, and would have the whole folder searched without pause. */
+    private void deleteOnSchedule(Trigger trigger, Settings settings) throws IOException {
+        if (repeats.allowsRun(
+                () -> trigger.log()
+                        .error(
+                                "The rows have been deleted, and would be looked for again at once. Set a Run Schedule such as 1 hour."))) {
+            delete(trigger, settings, null);
+            repeats.runEnded();
+        } else if (repeats.hasGivenUp()) {
+            trigger.context().yield();
+        }
     }
 
     private void delete(Trigger trigger, Settings settings, @Nullable FlowFile incoming) throws IOException {

@@ -195,7 +195,12 @@ final class RunDriver {
 
     private void runOnSchedule(Settings settings) throws IOException {
         boolean rereads = !ScheduleProperties.tracks(settings);
-        if (rereads && !runs.repeats().allowsRun(complaint -> trigger.log().error("{}", complaint))) {
+        if (rereads
+                && !runs.repeats()
+                        .allowsRun(
+                                () -> trigger.log()
+                                        .error(
+                                                "All files have been read, and would be read again at once. Set a Run Schedule such as 1 day, or set Files To Read to New Files."))) {
             if (runs.repeats().hasGivenUp()) {
                 context.yield();
             }

@@ -1,11 +1,10 @@
 package io.parquetfileset.run;
 
 import java.util.concurrent.TimeUnit;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps All Files from delivering the same rows without end under NiFi's default Run Schedule of 0 sec. A processor
+ * Keeps a job from being repeated without end under NiFi's default Run Schedule of 0 sec. A processor
  * cannot ask for its schedule, so this goes by how soon it is triggered again. For one thread at a time.
  */
 public final class RepeatGuard {
@@ -28,15 +27,14 @@ public final class RepeatGuard {
         return triggersAtOnce == 2;
     }
 
-    public boolean allowsRun(Consumer<String> complaints) {
+    public boolean allowsRun(Runnable complaint) {
         long now = System.nanoTime();
         if (!hasGivenUp() && (lastEnd == null || now - lastEnd > AT_ONCE)) {
             return true;
         }
         if (lastComplaint == null || now - lastComplaint > BETWEEN_COMPLAINTS) {
             lastComplaint = now;
-            complaints.accept(
-                    "All files have been read, and would be read again at once. Set a Run Schedule such as 1 day, or set Files To Read to New Files.");
+            complaint.run();
         }
         lastEnd = now;
         triggersAtOnce = Math.min(2, triggersAtOnce + 1);

@@ -26,7 +26,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Readers get each row once while their folder is compacted or reloaded. */
+/** Readers get each row once while their folder is compacted, reloaded or deleted from. */
 class ReadingBesideChangesTest {
     @TempDir
     Path folder;
@@ -83,6 +83,55 @@ class ReadingBesideChangesTest {
         compact("Sort By", "id DESC");
         assertThat(ids(resumed(reader))).isEqualTo(upTo(10_000));
         assertThat(reader.total("record.count")).isEqualTo(10_000);
+    }
+
+    private void delete(String filter) {
+        Flow.deleter(folder, filter, "Row Group Size", "1 KB").run().one("success");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aReadThatIsInTheMiddleOfAFileGoesOnAcrossDeletions(boolean stopped) {
+        append(0, 6000, "Row Group Size", "2 KB", "File", "data.parquet");
+        append(6000, 8000);
+        Flow reader = Flow.reader(folder, "Work Unit Size", "1 B");
+        reader.runner.setRelationshipUnavailable("success");
+        reader.runner.enqueue("");
+        reader.runner.run(3, stopped);
+        assertThat(ids(reader)).hasSizeBetween(3, 2000);
+
+        delete("id BETWEEN 100 AND 2999 OR id >= 6000 AND k = 1");
+        compact("Sort By", "id DESC");
+        delete("id IN (0, 5000, 6000)");
+        reader.runner.setRelationshipAvailable("success");
+        reader.runner.run(1, false, stopped);
+
+        // One unit may have been read ahead.
+        assertThat(ids(resumed(reader)))
+                .doesNotHaveDuplicates()
+                .containsAll(ids(Flow.reader(folder).run()))
+                .doesNotContain(101, 5000, 6000, 7001);
+        reader.one("original");
+    }
+
+    @Test
+    void queuedWorkUnitsAndAScheduledReaderThatIsBehindGetWhatADeletionLeaves() {
+        Flow scheduled = Flow.reader(folder);
+        append(0, 10);
+        assertThat(ids(scheduled.tick())).hasSize(10);
+        append(10, 20);
+        List<MockFlowFile> units = new Flow(ListParquetFileSet.class, folder, "Max Files Per Work Unit", "1")
+                .run()
+                .all("success");
+        compact();
+        delete("k = 1 OR id IN (2, 12)");
+        delete("id = 14");
+
+        Flow reader = Flow.reader(folder);
+        units.forEach(unit -> reader.runner.enqueue(unit.toByteArray(), unit.getAttributes()));
+        assertThat(ids(reader.run())).containsExactly(0, 4, 6, 8, 10, 16, 18);
+        assertThat(ids(scheduled.tick())).containsExactly(10, 16, 18);
+        assertThat(ids(scheduled.tick())).isEmpty();
     }
 
     @Test

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.parquetfileset.processors.DeleteParquetRows;
 import io.parquetfileset.processors.ReadParquetFileSet;
 import io.parquetfileset.processors.WriteParquetPartitioned;
 import java.io.IOException;
@@ -62,6 +63,16 @@ public final class Flow {
 
     public static Flow parquetWriter(Object directory, String... properties) {
         return new Flow(WriteParquetPartitioned.class, directory, properties).set("Input Format", "Parquet");
+    }
+
+    public static Flow deleter(Object directory, String filter, String... properties) {
+        return new Flow(DeleteParquetRows.class, directory, "Row Filter", filter).set(properties);
+    }
+
+    /** With the default Input Format. */
+    public static Flow upserter(Object directory, String keyColumns, String... properties) {
+        return textWriter(directory, "Write Mode", "Upsert", "Key Columns", keyColumns)
+                .set(properties);
     }
 
     /** The lines of a read that must succeed. */
