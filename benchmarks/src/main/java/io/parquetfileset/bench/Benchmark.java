@@ -24,6 +24,7 @@ public final class Benchmark implements Callable<Integer> {
     enum Suite {
         THROUGHPUT,
         TEXT,
+        CHANGES,
         RECORDS,
         LATENCY,
         HISTORY,
@@ -135,6 +136,7 @@ public final class Benchmark implements Callable<Integer> {
                 switch (suite) {
                     case THROUGHPUT -> throughput();
                     case TEXT -> text();
+                    case CHANGES -> new Changes(this).run();
                     case RECORDS -> new RecordBounds(this).run();
                     case LATENCY -> new Latency(this).run();
                     case HISTORY -> new LongHistory(this).run();

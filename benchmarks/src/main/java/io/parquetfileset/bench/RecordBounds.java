@@ -107,7 +107,8 @@ final class RecordBounds {
 
     private void compare(String job, double ours, Group group, Path input, Map<String, String> properties)
             throws IOException {
-        double alone = Stopwatch.consume(group, input, group.add("RecordServiceAlone", properties), bench.runs, null)
+        double alone = Stopwatch.consume(
+                        group, input, group.add("RecordServiceAlone", properties), bench.runs, () -> {})
                 .seconds();
         bench.report.row(
                 job, Report.seconds(ours), Report.seconds(alone), String.format(Locale.ROOT, "%.2f", ours / alone));

@@ -102,7 +102,7 @@ final class SmallFiles {
                 .formatted(partitions, ROWS_PER_FILE * partitions, rows));
         Step writer = add("WriteParquetPartitioned", folder, Map.of("Input Format", "Parquet", "Partition By", "k"))
                 .drop("failure");
-        Stopwatch.Timing timing = Stopwatch.consume(writer.group(), rows, writer, 1, null);
+        Stopwatch.Timing timing = Stopwatch.consume(writer.group(), rows, writer, 1, () -> {});
         return loads == 1 ? timing : write(folder, partitions, loads - 1);
     }
 

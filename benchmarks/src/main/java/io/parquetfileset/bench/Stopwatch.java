@@ -32,6 +32,11 @@ final class Stopwatch {
         }
     }
 
+    /** What is done before each run, and not timed. */
+    interface Preparation {
+        void run() throws IOException;
+    }
+
     private interface Lap {
         /** Leaves NiFi alone for {@code quiet} once the job has started, since answering requests takes from its cores. */
         Timing run(Duration quiet) throws IOException;
@@ -106,7 +111,8 @@ final class Stopwatch {
     }
 
     /** From the moment that the file is in NiFi's content repository, and on disk, until the processor passes it on. */
-    static Timing consume(Group group, Path input, Step processor, int runs, @Nullable Path target) throws IOException {
+    static Timing consume(Group group, Path input, Step processor, int runs, Preparation preparation)
+            throws IOException {
         Step gate = group.add("RouteOnAttribute", Map.of());
         Feed feed = Feed.of(group, input, gate);
         gate.connect("unmatched", processor);
@@ -115,9 +121,7 @@ final class Stopwatch {
         processor.start();
         Timing best = best(runs, quiet -> {
             group.clear();
-            if (target != null) {
-                Project.fresh(target);
-            }
+            preparation.run();
             feed.trigger().fire();
             feed.ready().await(1);
             settle();
@@ -135,7 +139,12 @@ final class Stopwatch {
             throws IOException {
         Map<String, String> all = new HashMap<>(properties);
         all.put("Directory", target.toString());
-        return consume(group, input, group.add("WriteParquetPartitioned", all).drop("failure"), runs, target);
+        return consume(
+                group,
+                input,
+                group.add("WriteParquetPartitioned", all).drop("failure"),
+                runs,
+                () -> Project.fresh(target));
     }
 
     /** Each run of {@code trigger} sends the file to a processor, and a clone to {@code ready}. */

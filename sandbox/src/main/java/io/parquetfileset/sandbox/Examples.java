@@ -6,6 +6,9 @@ import static java.util.stream.Collectors.joining;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -14,7 +17,7 @@ import java.util.stream.IntStream;
 /** Runs the flows in examples/flows that need no server, on a small table of orders. */
 public final class Examples {
     public static final Set<String> WITHOUT_SERVER =
-            Set.of("read-folder", "catalog-lookup", "nightly-reload", "cluster-read");
+            Set.of("read-folder", "catalog-lookup", "nightly-reload", "cluster-read", "change-feed", "retention");
     private static final List<String> CITIES = List.of("Milpitas", "Köln", "San José");
 
     private Examples() {}
@@ -58,6 +61,9 @@ public final class Examples {
 
     /** Returns the folder of the result. */
     public static Path runOnSampleOrders(NiFi nifi, String name, Path work) throws IOException {
+        if (name.equals("change-feed") || name.equals("retention")) {
+            return name.equals("retention") ? runRetention(nifi, work) : runChangeFeed(nifi, work);
+        }
         Path orders = writeSampleOrders(nifi, work);
         Path input = work.resolve("input");
         for (int part = 1; part <= 2; part++) {
@@ -87,5 +93,59 @@ public final class Examples {
         }
         flow.stop();
         return name.equals("nightly-reload") ? orders : work.resolve("output");
+    }
+
+    /** Imports a flow that takes files from {@code input} to {@code directory}, and starts it. */
+    private static Group start(NiFi nifi, String name, Path work) throws IOException {
+        Group flow = nifi.importFlow(
+                definition(name),
+                Map.of(
+                        "input",
+                        Files.createDirectories(work.resolve("input")).toString(),
+                        "directory",
+                        work.resolve("table").toString()));
+        flow.start();
+        return flow;
+    }
+
+    /** Customer 1 moves, 2 leaves, and a late change of 3 has no effect. */
+    private static Path runChangeFeed(NiFi nifi, Path work) throws IOException {
+        Group flow = start(nifi, "change-feed", work);
+        List<String> feeds =
+                List.of("I,1,1,Ada,DE\nI,2,2,Ben,DE\nI,4,3,Cem,TR\n", "U,5,1,Ada,FR\nD,6,2,,\nU,3,3,Late,TR\n");
+        for (int i = 0; i < feeds.size(); i++) {
+            deliver(
+                    work.resolve("input"),
+                    i + ".csv",
+                    ("op,sequence,id,name,country\n" + feeds.get(i)).getBytes(UTF_8));
+            flow.queue("applied").await(i + 1);
+        }
+        flow.stop();
+        return work.resolve("table");
+    }
+
+    /** Of an event on each of the last 40 days and today, 31 stay. */
+    private static Path runRetention(NiFi nifi, Path work) throws IOException {
+        Group flow = start(nifi, "retention", work);
+        Step deleter = flow.step("Keep 30 days");
+        deleter.stop();
+        LocalDate today = LocalDate.now(ZoneOffset.UTC);
+        deliver(
+                work.resolve("input"),
+                "events.csv",
+                IntStream.rangeClosed(0, 40)
+                        .mapToObj(age -> age + "," + today.minusDays(age) + "T00:00:00Z\n")
+                        .collect(joining("", "id,created\n", ""))
+                        .getBytes(UTF_8));
+        Project.await(
+                "the events", Duration.ofMinutes(1), () -> flow.queue("written").size() == 1);
+        flow.clear();
+        deleter.start();
+        Project.await(
+                "the deletion",
+                Duration.ofMinutes(1),
+                () -> flow.queue("deleted").size() == 1);
+        flow.stop();
+        return work.resolve("table");
     }
 }

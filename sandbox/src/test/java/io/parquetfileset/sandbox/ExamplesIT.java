@@ -111,6 +111,21 @@ class ExamplesIT {
     }
 
     @Test
+    void theChangeFeedIsAppliedByKeyAndRetentionKeepsThirtyDays() throws IOException {
+        assertThat(Checks.duck("SELECT list(concat_ws(' ', id, name, country) ORDER BY id)::VARCHAR FROM '"
+                        + Examples.runOnSampleOrders(nifi, "change-feed", work.resolve("change-feed"))
+                        + "/*=*/*.parquet'"))
+                .isEqualTo("[1 Ada FR, 3 Cem TR]");
+        Path events = Examples.runOnSampleOrders(nifi, "retention", work.resolve("retention"));
+        assertThat(Checks.duck("SELECT count(*) || ' ' || max(id) FROM '" + events + "/*=*/*.parquet'"))
+                .isEqualTo("31 30");
+        try (Stream<Path> folders = Files.list(events)) {
+            assertThat(folders.filter(folder -> folder.toString().contains("day=")))
+                    .hasSize(31);
+        }
+    }
+
+    @Test
     void eachFileThatIsNamedByDateReplacesTheOneBefore() throws IOException {
         Path input = Files.createDirectories(work.resolve("nights"));
         Path orders = work.resolve("reloaded");

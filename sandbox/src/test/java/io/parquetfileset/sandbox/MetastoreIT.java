@@ -147,6 +147,27 @@ class MetastoreIT {
     }
 
     @Test
+    void aTablesRowsAreUpsertedDeletedAndRetyped() throws TException {
+        create("changed");
+        on("changed", Flow.upserter(null, "n"))
+                .run(json("{'name':'x','n':1,'city':'Bern'} {'name':'y','n':5,'city':'San José'}"))
+                .succeeded();
+        on("changed", Flow.deleter(null, "n IN (2, 3, 4)"))
+                .run()
+                .one("success")
+                .assertAttributeEquals("record.count", "3");
+        on("changed", new Flow(CompactParquetFileSet.class, null, "Column Types", "n STRING"))
+                .run()
+                .one("success");
+
+        assertThat(partitions("changed")).containsExactly("city=Bern", "city=Milpitas", "city=San José");
+        assertThat(metastore.get_fields("default", "changed").getLast().getType())
+                .isEqualTo("string");
+        assertThat(on("changed", Flow.reader(null)).run().lines())
+                .containsExactly(jsons("{'name':'x','n':'1','city':'Bern'}", "{'name':'y','n':'5','city':'San José'}"));
+    }
+
+    @Test
     void aRetryRegistersWhatACrashLeftUnregistered() throws TException {
         MockFlowFile written = create("crashed").one("success");
         metastore.drop_partition("default", "crashed", List.of("Milpitas"), false);

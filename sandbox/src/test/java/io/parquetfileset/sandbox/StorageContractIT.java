@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.parquetfileset.processors.CompactParquetFileSet;
+import io.parquetfileset.processors.ListParquetFileSet;
 import io.parquetfileset.schema.Json;
 import io.parquetfileset.services.AzureBlobCredentials;
 import io.parquetfileset.services.CredentialsService;
@@ -31,6 +32,7 @@ import java.util.UUID;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.nifi.util.MockFlowFile;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
@@ -196,6 +198,28 @@ class StorageContractIT {
                 .containsExactlyInAnyOrder(json("{'v':3}"), json("{'v':4}"), json("{'v':5}"));
         assertThat(reader.tick().lines()).isEmpty();
         assertThat(read()).hasSize(4).doesNotHaveDuplicates().doesNotContain(json("{'v':2,'k':2}"));
+    }
+
+    @Test
+    void rowsAreUpsertedDeletedAndRetypedBesideQueuedWorkUnits() throws IOException {
+        Flow upserter = connected(Flow.upserter(directory, "id", "Partition By", "k", "File", "data.parquet"));
+        upserter.run("id,v,k\n1,1,1\n2,2,1\n3,3,2\n4,4,3\n").succeeded();
+        MockFlowFile unit =
+                connected(new Flow(ListParquetFileSet.class, directory)).run().one("success");
+        upserter.run("id,v,k\n4,5,1\n").succeeded();
+
+        connected(Flow.deleter(directory, "id IN (2, 3)"))
+                .run()
+                .one("success")
+                .assertAttributeEquals("record.count", "2");
+        connected(new Flow(CompactParquetFileSet.class, directory, "Column Types", "v STRING"))
+                .run()
+                .one("success");
+
+        assertThat(connected(Flow.reader(directory)).run(unit).succeeded().lines())
+                .containsExactly(json("{'id':1,'v':1,'k':1}"), json("{'id':4,'v':4,'k':3}"));
+        assertThat(read()).containsExactlyInAnyOrder(json("{'id':1,'v':'1','k':1}"), json("{'id':4,'v':'5','k':1}"));
+        assertThat(storage.names("")).doesNotContain("k=2");
     }
 
     @Test
