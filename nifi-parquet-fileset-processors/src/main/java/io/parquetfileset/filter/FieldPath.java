@@ -13,16 +13,30 @@ import java.util.function.IntFunction;
 public record FieldPath(List<Integer> indexes, List<String> names, ColumnType type) {
     /** A column whose own name has dots in it is found before a nested field. */
     static FieldPath resolve(List<String> path, StructType schema, Names columns) {
+        return resolve(path, schema, columns, "Row Filter");
+    }
+
+    /** {@code setting} says where the user wrote it. */
+    public static FieldPath resolve(List<String> path, StructType schema, Names columns, String setting) {
+        String dotted = String.join(".", path);
+        return follow(columns.find(dotted) >= 0 ? List.of(dotted) : path, schema, columns, setting);
+    }
+
+    /** The same field in a schema that has fewer others. */
+    public FieldPath within(StructType narrower, Names columns) {
+        return follow(names, narrower, columns, "");
+    }
+
+    private static FieldPath follow(List<String> path, StructType schema, Names columns, String setting) {
         List<Integer> indexes = new ArrayList<>();
         List<String> names = new ArrayList<>();
         ColumnType type = schema;
-        String dotted = String.join(".", path);
-        for (String name : columns.find(dotted) >= 0 ? List.of(dotted) : path) {
+        for (String name : path) {
             if (!(type instanceof StructType struct)) {
-                throw new FileSetException("[%s] in Row Filter is %s, which has no field [%s]."
-                        .formatted(String.join(".", names), type, name));
+                throw new FileSetException("[%s] in %s is %s, which has no field [%s]."
+                        .formatted(String.join(".", names), setting, type, name));
             }
-            int index = (indexes.isEmpty() ? columns : new Names(struct)).require(name, "Row Filter");
+            int index = (indexes.isEmpty() ? columns : new Names(struct)).require(name, setting);
             indexes.add(index);
             names.add(struct.name(index));
             type = struct.type(index);
@@ -34,7 +48,7 @@ public record FieldPath(List<Integer> indexes, List<String> names, ColumnType ty
         return indexes.getFirst();
     }
 
-    Vector in(IntFunction<Vector> columns) {
+    public Vector in(IntFunction<Vector> columns) {
         Vector vector = columns.apply(column());
         for (int index : indexes.subList(1, indexes.size())) {
             vector = vector.field(index);

@@ -1,13 +1,17 @@
 package io.parquetfileset.filter;
 
+import com.fasterxml.jackson.core.JsonProcessingException;
 import io.parquetfileset.filter.FilterLexer.Kind;
 import io.parquetfileset.rows.Texts;
+import io.parquetfileset.schema.FileSetException;
+import io.parquetfileset.schema.Json;
 import io.parquetfileset.schema.Names;
 import java.math.BigDecimal;
 import java.time.temporal.Temporal;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -95,11 +99,12 @@ final class FilterParser {
         if (lexer.accept("IN")) {
             return in(left);
         }
-        if (lexer.accept("LIKE")) {
+        boolean ignoresCase = lexer.accept("ILIKE");
+        if (ignoresCase || lexer.accept("LIKE")) {
             String pattern = text();
             int escape =
                     lexer.accept("ESCAPE") ? text().codePoints().findFirst().orElse(-1) : -1;
-            return new Condition.Like(column(left), new LikePattern(pattern, escape), false);
+            return new Condition.Like(column(left), new LikePattern(pattern, escape, ignoresCase), false);
         }
         if (afterNot || !(lexer.kind() == Kind.END || lexer.isAt(")") || lexer.isAt("AND") || lexer.isAt("OR"))) {
             throw lexer.expected("a comparison, BETWEEN, IN, LIKE or IS NULL");
@@ -108,22 +113,47 @@ final class FilterParser {
     }
 
     private Condition in(Operand left) {
-        lexer.expect("(");
         List<Literal> literals = new ArrayList<>();
         List<Condition> others = new ArrayList<>();
-        do {
-            Operand item = operand();
+        for (Operand item : lexer.kind() == Kind.PARAMETER ? boundItems(lexer.take()) : writtenItems()) {
             if (item.literal() != null && left.path() != null) {
                 literals.add(item.literal());
             } else {
                 others.add(compare(left, Operator.EQUAL, item));
             }
-        } while (lexer.accept(","));
-        lexer.expect(")");
+        }
         if (!literals.isEmpty()) {
             others.add(new Condition.In(column(left), literals, false));
         }
         return new Condition.Junction(false, others);
+    }
+
+    private List<Operand> writtenItems() {
+        lexer.expect("(");
+        List<Operand> items = new ArrayList<>();
+        do {
+            items.add(operand());
+        } while (lexer.accept(","));
+        lexer.expect(")");
+        return items;
+    }
+
+    /** Each counts as quoted text, as a single bound value does. */
+    private List<Operand> boundItems(String name) {
+        String json = parameters.apply(name);
+        try {
+            if (Json.values(json) instanceof List<?> items
+                    && items.stream().noneMatch(item -> item instanceof List || item instanceof Map)) {
+                return items.stream()
+                        .map(item -> new Operand(null, item == null ? null : Literal.quoted(item.toString())))
+                        .toList();
+            }
+        } catch (JsonProcessingException ignored) {
+            // The message says what is wanted.
+        }
+        throw new FileSetException(
+                "After IN, the value of [:%s] must be a JSON array such as [1, 2] or [\"a\", \"b\"], but it is [%s]."
+                        .formatted(name, json.length() > 80 ? json.substring(0, 80) + "..." : json));
     }
 
     private static Condition compare(Operand left, Operator operator, Operand right) {

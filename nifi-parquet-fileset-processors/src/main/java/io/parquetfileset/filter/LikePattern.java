@@ -7,14 +7,16 @@ import io.parquetfileset.schema.FileSetException;
 import java.util.Arrays;
 import java.util.stream.IntStream;
 
-/** SQL's LIKE on UTF-8 bytes, without the backtracking of a regular expression. */
+/** SQL's LIKE and ILIKE on UTF-8 bytes, without the backtracking of a regular expression. */
 final class LikePattern {
     private static final int ANY_RUN = -1000;
     private static final int ANY_ONE = -1001;
     private final int[] steps;
+    private final boolean ignoresCase;
 
     /** {@code escape} is a code point, or -1. */
-    LikePattern(String pattern, int escape) {
+    LikePattern(String pattern, int escape, boolean ignoresCase) {
+        this.ignoresCase = ignoresCase;
         IntStream.Builder parsed = IntStream.builder();
         boolean escaped = false;
         for (int character : pattern.codePoints().toArray()) {
@@ -25,7 +27,8 @@ final class LikePattern {
             if (!escaped && (character == '%' || character == '_')) {
                 parsed.add(character == '%' ? ANY_RUN : ANY_ONE);
             } else {
-                for (byte each : Character.toString(character).getBytes(UTF_8)) {
+                for (byte each : Character.toString(ignoresCase ? Character.toLowerCase(character) : character)
+                        .getBytes(UTF_8)) {
                     parsed.add(each);
                 }
             }
@@ -41,12 +44,31 @@ final class LikePattern {
     byte[] prefix() {
         ByteSink prefix = new ByteSink(steps.length);
         Arrays.stream(steps)
-                .takeWhile(step -> step != ANY_RUN && step != ANY_ONE)
+                .takeWhile(step -> !ignoresCase && step != ANY_RUN && step != ANY_ONE)
                 .forEach(prefix::put);
         return prefix.toArray();
     }
 
     boolean matches(byte[] text, int start, int end) {
+        if (!ignoresCase) {
+            return matchesExactly(text, start, end);
+        }
+        byte[] lower = Arrays.copyOfRange(text, start, end);
+        for (int at = 0; at < lower.length; at++) {
+            if (lower[at] < 0) {
+                int[] characters = new String(lower, UTF_8)
+                        .codePoints()
+                        .map(Character::toLowerCase)
+                        .toArray();
+                lower = new String(characters, 0, characters.length).getBytes(UTF_8);
+                break;
+            }
+            lower[at] = (byte) Character.toLowerCase(lower[at]);
+        }
+        return matchesExactly(lower, 0, lower.length);
+    }
+
+    private boolean matchesExactly(byte[] text, int start, int end) {
         int step = 0;
         int at = start;
         int retryStep = -1;

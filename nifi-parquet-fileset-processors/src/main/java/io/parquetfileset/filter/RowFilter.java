@@ -85,13 +85,12 @@ public final class RowFilter {
                                         .collect(Collectors.toSet()));
     }
 
-    /** The indexes in {@code schema} of the columns that the filter reads. */
-    public int[] columns(StructType schema) {
+    /** The columns and fields of {@code schema} that the filter reads. Fails for one that it lacks. */
+    public List<FieldPath> columns(StructType schema) {
         Names names = new Names(schema);
         return paths.stream()
-                .mapToInt(path -> FieldPath.resolve(path, schema, names).column())
-                .distinct()
-                .toArray();
+                .map(path -> FieldPath.resolve(path, schema, names))
+                .toList();
     }
 
     /** {@code zone} is for timestamps without an offset. */

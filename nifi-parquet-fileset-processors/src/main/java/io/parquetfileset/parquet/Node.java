@@ -2,6 +2,7 @@ package io.parquetfileset.parquet;
 
 import io.parquetfileset.schema.ColumnType;
 import io.parquetfileset.schema.ColumnType.StructType;
+import io.parquetfileset.schema.Names;
 import java.util.List;
 import org.apache.parquet.format.SchemaElement;
 
@@ -28,6 +29,21 @@ sealed interface Node {
 
     /** A list or a map. */
     record Repeated(Levels levels, ColumnType type, Node element) implements Node {}
+
+    /** {@code wanted} is its type without some fields of its structs. */
+    default Node narrowedTo(ColumnType wanted) {
+        if (!(this instanceof Struct struct && wanted instanceof StructType fields) || fields.equals(type())) {
+            return this;
+        }
+        Names own = new Names(struct.type());
+        return new Struct(
+                levels(),
+                fields,
+                fields.columns().stream()
+                        .map(field ->
+                                struct.fields().get(own.exactly(field.name())).narrowedTo(field.type()))
+                        .toList());
+    }
 
     default List<Leaf> leaves() {
         return switch (this) {

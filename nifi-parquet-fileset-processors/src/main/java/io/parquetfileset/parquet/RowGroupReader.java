@@ -7,6 +7,7 @@ import io.parquetfileset.rows.Batch;
 import io.parquetfileset.rows.Lists;
 import io.parquetfileset.rows.Structs;
 import io.parquetfileset.rows.Vector;
+import io.parquetfileset.schema.ColumnType;
 import io.parquetfileset.schema.ColumnType.NullType;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -38,6 +39,7 @@ public final class RowGroupReader {
     private final GroupMemory memory;
     private final @Nullable LeafBatches[] readers;
     private final List<Node.Leaf> leaves = new ArrayList<>();
+    private final Map<Integer, Node> narrowed = new HashMap<>();
     private RowRanges ranges = RowRanges.NONE;
     private BatchCursor batch = new BatchCursor(ranges, 0, 1);
 
@@ -112,11 +114,24 @@ public final class RowGroupReader {
         return page + 1 < pages.size() ? pages.get(page + 1).first_row_index : rows();
     }
 
+    /** Before {@link #select}: reads of this column only the fields that are in {@code type}, which is its own without the others. */
+    public void narrow(int column, ColumnType type) {
+        if (type instanceof ColumnType.StructType) {
+            narrowed.put(column, footer.layout.column(column).narrowedTo(type));
+        }
+    }
+
+    private Node node(int column) {
+        return narrowed.isEmpty()
+                ? footer.layout.column(column)
+                : narrowed.getOrDefault(column, footer.layout.column(column));
+    }
+
     /** Prepares to read these columns of the file's schema, in these rows alone. */
     public void select(int[] columns, RowRanges wantedRows) throws IOException {
         ranges = wantedRows;
         for (int column : columns) {
-            leaves.addAll(footer.layout.column(column).leaves());
+            leaves.addAll(node(column).leaves());
         }
         boolean sparse = !ranges.covers(rows());
         if (sparse) {
@@ -227,7 +242,7 @@ public final class RowGroupReader {
     public Vector read(int column) throws IOException {
         Vector vector;
         try {
-            vector = assemble(footer.layout.column(column));
+            vector = assemble(node(column));
         } catch (RuntimeException e) {
             throw Limits.corrupt("column [" + footer.schema().name(column) + "] cannot be decoded", e);
         }

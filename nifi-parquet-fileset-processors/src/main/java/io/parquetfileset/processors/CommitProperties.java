@@ -23,7 +23,9 @@ final class CommitProperties {
     static final PropertyDescriptor REPORT_FILES = Descriptors.flag(
                     "Report Files",
                     false,
-                    "Whether each commit sends a FlowFile that names its files to the relationship files.")
+                    "Whether each commit names its files to the flow.",
+                    "Adds the relationship files, which gets a FlowFile for each commit.",
+                    "Only attributes count them.")
             .build();
     static final Relationship FILES = Descriptors.relationship(
             "files",

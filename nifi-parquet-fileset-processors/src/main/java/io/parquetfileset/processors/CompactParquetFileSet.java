@@ -11,6 +11,8 @@ import io.parquetfileset.schema.FileSetException;
 import io.parquetfileset.schema.Names;
 import io.parquetfileset.schema.Resolution;
 import io.parquetfileset.services.Descriptors;
+import io.parquetfileset.services.EncodingProperties;
+import io.parquetfileset.services.ValueProperties;
 import io.parquetfileset.storage.Storage;
 import io.parquetfileset.table.FileChange;
 import io.parquetfileset.table.Listing;
@@ -93,11 +95,32 @@ public final class CompactParquetFileSet extends FileSetProcessor {
             .build();
 
     private static final List<PropertyDescriptor> PROPERTIES = Descriptors.concat(
-            LocationProperties.FIRST,
-            List.of(ReadProperties.FILE_FILTER, ReadProperties.ROW_FILTER, COLUMN_TYPES),
-            ReadProperties.READINESS,
-            EncodingProperties.ALL,
-            List.of(CommitProperties.KEEP_REPLACED, CommitProperties.REPORT_FILES),
+            List.of(
+                    LocationProperties.DIRECTORY,
+                    Descriptors.describedAs(
+                            ReadProperties.ROW_FILTER,
+                            "An SQL condition that chooses folders by their paths, such as day >= :first, where :first is the dynamic property of that name. No row is tested or dropped."),
+                    Descriptors.describedAs(
+                            ReadProperties.MINIMUM_FILE_AGE,
+                            "Files younger than this, such as 1 hour, are not merged yet. Files that compaction has made do not wait."),
+                    EncodingProperties.SORT_BY,
+                    Descriptors.describedAs(
+                            EncodingProperties.MAX_FILE_SIZE,
+                            "The ceiling for one file. Files of less than half of it are merged."),
+                    EncodingProperties.COMPRESSION,
+                    COLUMN_TYPES),
+            LocationProperties.ELSEWHERE,
+            List.of(
+                    ReadProperties.fileFilter("all below it is compacted"),
+                    ReadProperties.COMPLETION_MARKER,
+                    EncodingProperties.COLUMN_COMPRESSION,
+                    EncodingProperties.BLOOM_FILTER_COLUMNS,
+                    EncodingProperties.ROW_GROUP_SIZE,
+                    EncodingProperties.SPILL_DIRECTORY,
+                    CommitProperties.KEEP_REPLACED,
+                    CommitProperties.REPORT_FILES,
+                    ValueProperties.timeZone(
+                            "of the dates in paths, and of a timestamp without an offset in Row Filter or in a column that Column Types makes an instant.")),
             LocationProperties.LAST);
 
     private final WritableFolders folders = new WritableFolders(InstantSource.system());
@@ -127,7 +150,7 @@ public final class CompactParquetFileSet extends FileSetProcessor {
 
     private static Compaction.Settings merging(Settings settings) {
         return new Compaction.Settings(
-                EncodingProperties.options(settings),
+                EncodingProperties.options(settings.context()),
                 settings.duration(CommitProperties.KEEP_REPLACED),
                 settings.isSet(ReadProperties.COMPLETION_MARKER)
                         ? settings.text(ReadProperties.COMPLETION_MARKER)
@@ -180,14 +203,15 @@ public final class CompactParquetFileSet extends FileSetProcessor {
             }
         });
         if (columns != null) {
-            EncodingProperties.options(settings).requireColumns(new Names(columns));
+            EncodingProperties.options(settings.context()).requireColumns(new Names(columns));
         }
         if (typeChange(settings) instanceof TypeChange change) {
             report.accept(
                     "Read schema", String.format(Locale.ROOT, "%,d files would get other types.", change.forecast()));
         }
         report.accept(
-                "Write", WriteProbe.run(request.index().directory(), EncodingProperties.spillDirectory(settings)));
+                "Write",
+                WriteProbe.run(request.index().directory(), EncodingProperties.spillDirectory(settings.context())));
         return query.filter().keepsAll() ? columns : null;
     }
 

@@ -8,6 +8,8 @@ import io.parquetfileset.schema.FileSetException;
 import io.parquetfileset.schema.Json;
 import io.parquetfileset.schema.Names;
 import io.parquetfileset.services.Descriptors;
+import io.parquetfileset.services.EncodingProperties;
+import io.parquetfileset.services.ValueProperties;
 import io.parquetfileset.table.FileIndex;
 import io.parquetfileset.table.Hashes;
 import io.parquetfileset.table.UnfinishedCommitException;
@@ -102,11 +104,13 @@ public final class DeleteParquetRows extends FileSetProcessor {
     private static final List<PropertyDescriptor> SELECTION = List.of(ROW_FILTER, FILE_FILTER, ReadProperties.FILE);
 
     private static final List<PropertyDescriptor> PROPERTIES = Descriptors.concat(
-            LocationProperties.FIRST,
+            List.of(LocationProperties.DIRECTORY),
             SELECTION,
-            LocationProperties.LAST,
+            List.of(LocationProperties.TIME_ZONE_OF_FILTER, CommitProperties.REPORT_FILES),
+            LocationProperties.ELSEWHERE,
             EncodingProperties.FOR_REWRITING,
-            List.of(KEEP_REPLACED, CommitProperties.REPORT_FILES));
+            List.of(KEEP_REPLACED),
+            LocationProperties.LAST);
 
     private final WritableFolders folders = new WritableFolders(InstantSource.system());
     private volatile boolean reportsFiles;
@@ -140,7 +144,8 @@ public final class DeleteParquetRows extends FileSetProcessor {
     private static Query query(Settings settings) {
         Map<String, String> values = ReadProperties.filterValues(settings);
         values.forEach((name, value) -> {
-            if (value.isBlank()) {
+            // So is an array for IN that is empty, or has empty text in it.
+            if (value.isBlank() || value.matches("(?s)\\s*\\[(\\s*|(.*,)?\\s*\"\\s*\"\\s*(,.*)?)]\\s*")) {
                 throw new FileSetException(
                         "The value of [:%s] came out empty, so nothing was deleted. Give the FlowFile the attribute that it is made from."
                                 .formatted(name));
@@ -153,7 +158,7 @@ public final class DeleteParquetRows extends FileSetProcessor {
                     "The Row Filter names no column; text in single quotes is a value. To delete every row, write TRUE.");
         }
         return Query.searching(
-                List.of(), filter, ReadProperties.query(settings).options(), LocationProperties.resources(settings));
+                List.of(), filter, ValueProperties.options(settings.context()), LocationProperties.resources(settings));
     }
 
     @Override
@@ -170,7 +175,8 @@ public final class DeleteParquetRows extends FileSetProcessor {
                         forecast.filesRemoved(),
                         forecast.filesRewritten()));
         report.accept("Read schema", String.format(Locale.ROOT, "%,d rows would be deleted.", forecast.rows()));
-        report.accept("Write", WriteProbe.run(index.directory(), EncodingProperties.spillDirectory(settings)));
+        report.accept(
+                "Write", WriteProbe.run(index.directory(), EncodingProperties.spillDirectory(settings.context())));
         return null;
     }
 
@@ -210,7 +216,7 @@ public final class DeleteParquetRows extends FileSetProcessor {
                 index,
                 query,
                 new Deletion.Settings(
-                        EncodingProperties.options(settings),
+                        EncodingProperties.options(settings.context()),
                         settings.duration(KEEP_REPLACED),
                         PATIENCE,
                         deleter(trigger, incoming),

@@ -9,6 +9,7 @@ import io.parquetfileset.schema.ColumnType.StructType;
 import io.parquetfileset.schema.FileSetException;
 import io.parquetfileset.schema.Json;
 import io.parquetfileset.services.Descriptors;
+import io.parquetfileset.services.ValueProperties;
 import io.parquetfileset.storage.Entry;
 import io.parquetfileset.table.Listing;
 import java.io.IOException;
@@ -65,14 +66,26 @@ public final class DescribeParquetFileSet extends FileSetProcessor {
     static final PropertyDescriptor LIST_FILES = Descriptors.flag(
                     "List Files",
                     false,
-                    "Whether the description has an entry for each file, with its size, rows and modification time.")
+                    "Whether the description names the files.",
+                    "It has an entry for each, with its size, rows and modification time.",
+                    "It only counts them.")
             .build();
     private static final List<PropertyDescriptor> PROPERTIES = Descriptors.concat(
-            LocationProperties.FIRST,
-            ReadProperties.SELECTION,
-            List.of(LIST_FILES),
+            List.of(
+                    LocationProperties.DIRECTORY_OR_FILE,
+                    ReadProperties.FILE_FILTER,
+                    Descriptors.describedAs(
+                            ReadProperties.ROW_FILTER,
+                            "An SQL condition that chooses partitions by their paths, such as city = :city, where :city is the dynamic property of that name. No row is tested, so the counts are of whole files."),
+                    Descriptors.describedAs(
+                            ReadProperties.COLUMNS,
+                            "The columns to describe, such as id AS \"order id\", address.city. When unset, all."),
+                    LIST_FILES,
+                    ReadProperties.FILE),
+            LocationProperties.ELSEWHERE,
+            List.of(LocationProperties.TIME_ZONE_OF_FILTER),
             ReadProperties.READINESS,
-            ReadProperties.TYPES,
+            ValueProperties.TYPES,
             LocationProperties.LAST);
 
     @Override

@@ -179,7 +179,7 @@ final class FlowFileInput implements Input {
                                     Attributes.RECORD_COUNT,
                                     Long.toString(invalidCount),
                                     Attributes.MIME_TYPE,
-                                    "application/x-ndjson",
+                                    "application/json",
                                     Attributes.ERROR,
                                     invalidCount + " records do not fit the target. Each has its reason in _error.")),
                     relationship);

@@ -5,6 +5,7 @@ import io.parquetfileset.schema.FileSetException;
 import io.parquetfileset.schema.Names;
 import io.parquetfileset.schema.Resolution;
 import io.parquetfileset.services.Descriptors;
+import io.parquetfileset.services.EncodingProperties;
 import io.parquetfileset.text.input.TextOptions;
 import java.nio.charset.Charset;
 import java.util.List;
@@ -25,12 +26,14 @@ final class InputProperties {
 
     static final PropertyDescriptor INPUT_FORMAT = Descriptors.choice(
                     "Input Format",
-                    "How the FlowFile is read. Automatic takes the Record Reader if one is set, and otherwise tells Parquet, JSON and CSV by their first bytes. CSV and JSON may be gzipped.",
-                    AUTOMATIC,
-                    CSV,
-                    JSON,
-                    PARQUET,
-                    RECORDS)
+                    "How the FlowFile is read. CSV and JSON may be gzipped.",
+                    Descriptors.value(
+                            AUTOMATIC,
+                            "By the Record Reader if one is set; otherwise as Parquet, JSON or CSV, by its first bytes."),
+                    Descriptors.value(CSV, "As RFC 4180, with its own separator."),
+                    Descriptors.value(JSON, "As one object after another, or an array of them."),
+                    Descriptors.value(PARQUET, "As a Parquet file, whose types are kept."),
+                    Descriptors.value(RECORDS, "By the Record Reader."))
             .build();
 
     static final PropertyDescriptor RECORD_READER = Descriptors.optional(
@@ -58,7 +61,9 @@ final class InputProperties {
     static final PropertyDescriptor HEADER = Descriptors.flag(
                     "Header",
                     true,
-                    "Whether CSV begins with the names of its columns. When false, Column Types or else the target names them, in order.")
+                    "Whether CSV begins with the names of its columns.",
+                    "Its first row has them.",
+                    "Column Types or else the target names them, in order.")
             .dependsOn(INPUT_FORMAT, AUTOMATIC, CSV)
             .build();
 
@@ -80,17 +85,11 @@ final class InputProperties {
     static final PropertyDescriptor DECIMAL_MARK = Descriptors.optional(
                     "Decimal Mark",
                     "The point or the comma of 1.5 and 1,5. The other may stand between thousands. When unset, the file's own.")
-            .allowableValues(".", ",")
+            .allowableValues(Descriptors.value(".", "As in 1,234.5."), Descriptors.value(",", "As in 1.234,5."))
             .dependsOn(INPUT_FORMAT, AUTOMATIC, CSV, JSON)
             .build();
 
-    static final PropertyDescriptor TIMESTAMP_UNIT = Descriptors.choice(
-                    "Timestamp Unit",
-                    "How new timestamp columns are stored. A value with finer digits is invalid. INT96 is for old Hive and Impala. Parquet input keeps its own.",
-                    "MICROS",
-                    "MILLIS",
-                    "NANOS",
-                    "INT96")
+    static final PropertyDescriptor TIMESTAMP_UNIT = EncodingProperties.timestampUnit()
             .dependsOn(INPUT_FORMAT, AUTOMATIC, CSV, JSON, RECORDS)
             .build();
 
@@ -99,7 +98,7 @@ final class InputProperties {
 
     private InputProperties() {}
 
-    private static char separator(String text) {
+    static char separator(String text) {
         String plain = text.equals("\\t") ? "\t" : text;
         if (!plain.matches("[\\p{ASCII}&&[^\\p{Alnum}\"\r\n\0]]")) {
             throw new FileSetException(

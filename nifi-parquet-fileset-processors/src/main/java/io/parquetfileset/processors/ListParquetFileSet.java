@@ -6,6 +6,8 @@ import io.parquetfileset.run.UnitDocument;
 import io.parquetfileset.scan.FileSplit;
 import io.parquetfileset.schema.ColumnType.StructType;
 import io.parquetfileset.services.Descriptors;
+import io.parquetfileset.services.ValueProperties;
+import io.parquetfileset.text.ScalarText;
 import io.parquetfileset.text.TextOutput;
 import java.io.IOException;
 import java.time.ZoneOffset;
@@ -65,12 +67,30 @@ import org.jspecify.annotations.Nullable;
 public final class ListParquetFileSet extends FileSetProcessor {
     private static final Relationship UNITS = Descriptors.relationship("success", "One FlowFile for each work unit.");
     private static final List<PropertyDescriptor> PROPERTIES = Descriptors.concat(
-            LocationProperties.FIRST,
-            ReadProperties.SELECTION,
-            ScheduleProperties.ALL,
+            List.of(
+                    LocationProperties.DIRECTORY_OR_FILE,
+                    ReadProperties.FILE_FILTER,
+                    ReadProperties.COLUMNS,
+                    Descriptors.describedAs(
+                            ReadProperties.ROW_FILTER,
+                            "An SQL condition that rows must meet, such as city = :city, where :city is the dynamic property of that name. Folders that cannot match are not listed, and the reader of each work unit tests its rows."),
+                    ScheduleProperties.FILES_TO_READ,
+                    ScheduleProperties.TRACKING_DIRECTORY,
+                    ReadProperties.WORK_UNIT_SIZE),
+            LocationProperties.ELSEWHERE,
+            List.of(
+                    ReadProperties.FILE,
+                    ReadProperties.MAX_FILES,
+                    Descriptors.flag(
+                                    ReadProperties.IGNORE_EMPTY_FILES.getName(),
+                                    true,
+                                    ReadProperties.IGNORE_EMPTY_FILES.getDescription(),
+                                    "They get no work unit of their own.",
+                                    "Each gets a work unit of its own.")
+                            .build(),
+                    LocationProperties.TIME_ZONE_OF_FILTER),
             ReadProperties.READINESS,
-            ReadProperties.UNITS,
-            ReadProperties.TYPES,
+            ValueProperties.TYPES,
             LocationProperties.LAST);
 
     private final Runs runs = new Runs();
@@ -102,8 +122,8 @@ public final class ListParquetFileSet extends FileSetProcessor {
     }
 
     private static List<FileSplit> listNext(Run run, Trigger trigger, @Nullable FlowFile parent) {
-        List<FileSplit> splits = run.listNext(
-                new FlowFileOutput(trigger, parent, run.directory(), TextOutput.jsonLines(ZoneOffset.UTC)));
+        List<FileSplit> splits = run.listNext(new FlowFileOutput(
+                trigger, parent, run.directory(), TextOutput.jsonLines(new ScalarText(ZoneOffset.UTC, null))));
         trigger.session()
                 .adjustCounter(
                         "Files Listed",

@@ -3,8 +3,10 @@ package io.parquetfileset.processors;
 import io.parquetfileset.catalog.FileSet;
 import io.parquetfileset.schema.Names;
 import io.parquetfileset.services.Descriptors;
+import io.parquetfileset.services.EncodingProperties;
 import io.parquetfileset.services.StorageCredentials;
 import io.parquetfileset.services.TableCatalog;
+import io.parquetfileset.services.ValueProperties;
 import io.parquetfileset.storage.Access;
 import io.parquetfileset.storage.Credentials;
 import io.parquetfileset.storage.Storage;
@@ -25,7 +27,7 @@ import org.apache.nifi.processor.util.StandardValidators;
 final class LocationProperties {
     static final PropertyDescriptor DIRECTORY = Descriptors.expression(
                     "Directory",
-                    "The folder of the file set: a local path such as /data/orders, or a file, hdfs, webhdfs, s3, s3a, wasb(s), abfs(s) or adl URL. It is taken literally, never as a pattern. For reading it may also name one file. Leave it unset to use Catalog and Table.")
+                    "The folder of the file set: a local path such as /data/orders, or a file, hdfs, webhdfs, s3, s3a, wasb(s), abfs(s) or adl URL. It is taken literally, never as a pattern.  Leave it unset to use Catalog and Table.")
             .build();
     static final PropertyDescriptor CATALOG = Descriptors.optional(
                     "Catalog",
@@ -37,12 +39,7 @@ final class LocationProperties {
             .required(true)
             .dependsOn(CATALOG)
             .build();
-    static final PropertyDescriptor TIME_ZONE = Descriptors.withDefault(
-                    "Time Zone",
-                    "UTC",
-                    "The zone in which timestamps are shown, date parts in paths are taken, and timestamps without an offset are read, such as Europe/Berlin.")
-            .addValidator(Descriptors.parsedBy(ZoneId::of))
-            .build();
+
     static final PropertyDescriptor THREADS = Descriptors.optional(
                     "Threads",
                     "How many threads one run or one FlowFile may use for decoding and encoding, such as 4. When unset, one for each core.")
@@ -69,11 +66,17 @@ final class LocationProperties {
             .identifiesExternalResource(ResourceCardinality.MULTIPLE, ResourceType.FILE)
             .build();
 
-    /** Listed first, then each processor's own, then {@link #LAST}. */
-    static final List<PropertyDescriptor> FIRST = List.of(DIRECTORY);
+    /** For the processors that only read. */
+    static final PropertyDescriptor DIRECTORY_OR_FILE =
+            Descriptors.describedAs(DIRECTORY, DIRECTORY.getDescription() + " It may also name one file.");
 
-    static final List<PropertyDescriptor> LAST =
-            List.of(CATALOG, TABLE, CREDENTIALS, SAS_URI, IMPERSONATED_USER, HADOOP_RESOURCES, TIME_ZONE, THREADS);
+    static final PropertyDescriptor TIME_ZONE_OF_FILTER =
+            ValueProperties.timeZone("of the dates in paths, and of a timestamp without an offset in Row Filter.");
+
+    /** These end the first nine, which are all that NiFi's dialog shows without scrolling. Table shows only with a Catalog. */
+    static final List<PropertyDescriptor> ELSEWHERE = List.of(CREDENTIALS, CATALOG, TABLE);
+
+    static final List<PropertyDescriptor> LAST = List.of(SAS_URI, IMPERSONATED_USER, HADOOP_RESOURCES, THREADS);
 
     private LocationProperties() {}
 
@@ -116,7 +119,7 @@ final class LocationProperties {
     }
 
     static ZoneId zone(Settings settings) {
-        return ZoneId.of(settings.text(TIME_ZONE));
+        return ValueProperties.zone(settings.context());
     }
 
     static FileSet fileSet(Settings settings) throws IOException {
@@ -136,7 +139,7 @@ final class LocationProperties {
         return new Resources(
                 (int) settings.number(THREADS, Runtime.getRuntime().availableProcessors()),
                 MemoryBudgets.SHARED,
-                EncodingProperties.spillDirectory(settings),
+                EncodingProperties.spillDirectory(settings.context()),
                 settings.stop());
     }
 }

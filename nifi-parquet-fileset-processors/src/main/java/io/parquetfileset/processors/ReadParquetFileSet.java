@@ -1,7 +1,5 @@
 package io.parquetfileset.processors;
 
-import io.parquetfileset.parquet.ParquetContentOutput;
-import io.parquetfileset.record.RecordWriterOutput;
 import io.parquetfileset.rows.RowOutput;
 import io.parquetfileset.run.Progress;
 import io.parquetfileset.run.Run;
@@ -10,9 +8,9 @@ import io.parquetfileset.scan.FileSplit;
 import io.parquetfileset.schema.ColumnType.StructType;
 import io.parquetfileset.schema.FileSetException;
 import io.parquetfileset.services.Descriptors;
-import io.parquetfileset.text.TextOutput;
+import io.parquetfileset.services.EncodingProperties;
+import io.parquetfileset.services.ValueProperties;
 import java.io.IOException;
-import java.time.ZoneId;
 import java.util.List;
 import java.util.Set;
 import java.util.function.BiConsumer;
@@ -31,13 +29,13 @@ import org.apache.nifi.annotation.lifecycle.OnStopped;
 import org.apache.nifi.annotation.notification.OnPrimaryNodeStateChange;
 import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.components.RequiredPermission;
+import org.apache.nifi.components.ValidationContext;
+import org.apache.nifi.components.ValidationResult;
 import org.apache.nifi.components.state.Scope;
 import org.apache.nifi.expression.ExpressionLanguageScope;
 import org.apache.nifi.flowfile.FlowFile;
-import org.apache.nifi.logging.ComponentLog;
 import org.apache.nifi.processor.Relationship;
 import org.apache.nifi.processor.util.StandardValidators;
-import org.apache.nifi.serialization.RecordSetWriterFactory;
 import org.jspecify.annotations.Nullable;
 
 @Tags({"parquet", "read", "get", "fetch", "partition", "filter", "record", "hdfs", "s3", "azure", "hive"})
@@ -94,22 +92,6 @@ public final class ReadParquetFileSet extends FileSetProcessor {
     private static final Relationship ROWS =
             Descriptors.relationship("success", "The rows, one FlowFile for each work unit that has any.");
 
-    private static final String RECORDS = "Record Writer";
-    static final PropertyDescriptor OUTPUT_FORMAT = Descriptors.choice(
-                    "Output Format",
-                    "The format of the rows. The three built-in ones are the fastest; a Record Writer gives any other.",
-                    "JSON Lines",
-                    "CSV",
-                    "Parquet",
-                    RECORDS)
-            .build();
-    static final PropertyDescriptor RECORD_WRITER = Descriptors.optional(
-                    "Record Writer",
-                    "The service that writes the rows, such as a CSVRecordSetWriter. Dates and times reach it as ISO-8601 text, unless its own schema gives them a type.")
-            .required(true)
-            .identifiesControllerService(RecordSetWriterFactory.class)
-            .dependsOn(OUTPUT_FORMAT, RECORDS)
-            .build();
     static final PropertyDescriptor ROW_LIMIT = Descriptors.optional(
                     "Row Limit",
                     "The most rows for a whole run, such as 100. Not for New Files, which would then miss rows.")
@@ -117,16 +99,25 @@ public final class ReadParquetFileSet extends FileSetProcessor {
             .build();
 
     private static final List<PropertyDescriptor> PROPERTIES = Descriptors.concat(
-            LocationProperties.FIRST,
-            ReadProperties.SELECTION,
-            List.of(ROW_LIMIT, OUTPUT_FORMAT, RECORD_WRITER),
-            ScheduleProperties.ALL,
+            List.of(
+                    LocationProperties.DIRECTORY_OR_FILE,
+                    ReadProperties.FILE_FILTER,
+                    ReadProperties.COLUMNS,
+                    ReadProperties.ROW_FILTER,
+                    OutputProperties.OUTPUT_FORMAT,
+                    OutputProperties.RECORD_WRITER,
+                    ScheduleProperties.FILES_TO_READ),
+            LocationProperties.ELSEWHERE,
+            List.of(
+                    ValueProperties.timeZone(
+                            "in which timestamps are shown, and of the dates in paths and of a timestamp without an offset in Row Filter. A Record Writer whose own schema has timestamps shows them in the JVM's zone.")),
+            OutputProperties.TEXT,
+            List.of(ReadProperties.FILE, ROW_LIMIT),
             ReadProperties.READINESS,
             ReadProperties.UNITS,
-            ReadProperties.TYPES,
-            List.of(ReadProperties.DATE_TIME_FORMAT, ReadProperties.USE_DATETIME_TYPES),
-            LocationProperties.LAST,
-            List.of(EncodingProperties.SPILL_DIRECTORY));
+            ValueProperties.ALL,
+            List.of(ScheduleProperties.TRACKING_DIRECTORY, EncodingProperties.SPILL_DIRECTORY),
+            LocationProperties.LAST);
 
     private final Runs runs = new Runs();
 
@@ -175,7 +166,7 @@ public final class ReadParquetFileSet extends FileSetProcessor {
 
     private static List<FileSplit> readNext(Run run, Trigger trigger, @Nullable FlowFile parent) throws IOException {
         Settings settings = trigger.settings(parent);
-        RowOutput format = format(settings, trigger.log());
+        RowOutput format = OutputProperties.format(settings, trigger.log());
         Progress before = run.progress();
         List<FileSplit> splits = run.readNext(
                 new FlowFileOutput(trigger, parent, run.directory(), format),
@@ -185,18 +176,8 @@ public final class ReadParquetFileSet extends FileSetProcessor {
         return splits;
     }
 
-    private static RowOutput format(Settings settings, ComponentLog log) {
-        ZoneId zone = LocationProperties.zone(settings);
-        return switch (settings.text(OUTPUT_FORMAT)) {
-            case "CSV" -> TextOutput.csv(zone);
-            case "Parquet" -> new ParquetContentOutput(LocationProperties.resources(settings));
-            case RECORDS ->
-                new RecordWriterOutput(
-                        settings.context().getProperty(RECORD_WRITER).asControllerService(RecordSetWriterFactory.class),
-                        log,
-                        settings.attributes(),
-                        zone);
-            default -> TextOutput.jsonLines(zone);
-        };
+    @Override
+    List<ValidationResult> validateOwn(ValidationContext context) {
+        return OutputProperties.validate(context);
     }
 }

@@ -4,26 +4,22 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.parquetfileset.catalog.FileSet;
 import io.parquetfileset.filter.RowFilter;
-import io.parquetfileset.parquet.ReadOptions;
 import io.parquetfileset.pattern.FileNames;
 import io.parquetfileset.pattern.PathFacts;
 import io.parquetfileset.pattern.PathPattern;
 import io.parquetfileset.run.RunRequest;
 import io.parquetfileset.run.UnitDocument;
-import io.parquetfileset.scan.Presentation;
+import io.parquetfileset.scan.ColumnList;
 import io.parquetfileset.scan.Query;
 import io.parquetfileset.schema.FileSetException;
-import io.parquetfileset.schema.Names;
 import io.parquetfileset.services.Descriptors;
+import io.parquetfileset.services.ValueProperties;
 import io.parquetfileset.table.FileIndex;
 import java.io.IOException;
 import java.time.Duration;
-import java.time.format.DateTimeFormatter;
-import java.time.format.DateTimeFormatterBuilder;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Predicate;
@@ -46,8 +42,8 @@ final class ReadProperties {
             .build();
     static final PropertyDescriptor COLUMNS = Descriptors.expression(
                     "Columns",
-                    "The columns to read, in output order, such as id, price, _file_path. When unset, all. There are also _file_path, _file_size, _file_modified and _row_number.")
-            .addValidator(Descriptors.parsedBy(Names::split))
+                    "The columns to read, in output order, such as id AS \"order id\", address.city or *, _file_path. When unset, all. There are also _file_path, _file_size, _file_modified and _row_number.")
+            .addValidator(Descriptors.parsedBy(ColumnList::split))
             .build();
     static final PropertyDescriptor ROW_FILTER = Descriptors.optional(
                     "Row Filter",
@@ -56,33 +52,9 @@ final class ReadProperties {
     static final PropertyDescriptor IGNORE_EMPTY_FILES = Descriptors.flag(
                     "Ignore Empty Files",
                     true,
-                    "Whether files with no bytes or no rows are passed over. When false, each gives an empty FlowFile that names it.")
-            .build();
-    static final PropertyDescriptor INT96_AS_TIMESTAMP = Descriptors.flag(
-                    "INT96 As Timestamp",
-                    true,
-                    "Whether INT96, as Hive and Impala write timestamps, is read as one. When false, its 12 bytes are a big-endian signed integer.")
-            .build();
-    static final PropertyDescriptor DATE_TIME_FORMAT = Descriptors.optional(
-                    "Date Time Format",
-                    "When set, INT96 timestamps become text in this DateTimeFormatter pattern, such as yyyy-MM-dd HH:mm:ss.")
-            .addValidator(Descriptors.parsedBy(pattern -> new DateTimeFormatterBuilder().appendPattern(pattern)))
-            .dependsOn(INT96_AS_TIMESTAMP, "true")
-            .build();
-    static final PropertyDescriptor USE_DATETIME_TYPES = Descriptors.flag(
-                    "Use Datetime Types",
-                    true,
-                    "When false, dates are ISO text such as 2024-01-31, and INT32 and INT64 times and timestamps are their stored integers.")
-            .build();
-    static final PropertyDescriptor USE_OLD_DATA_FORMAT = Descriptors.flag(
-                    "Use Old Data Format",
-                    false,
-                    "When true, lists and maps keep their stored groups, as in {\"list\": [{\"element\": 1}]}.")
-            .build();
-    static final PropertyDescriptor BINARY_AS_STRING = Descriptors.flag(
-                    "Binary As String",
-                    false,
-                    "When true, bytes without an annotation are UTF-8 text, as Impala and early Spark meant them.")
+                    "What becomes of files with no bytes or no rows.",
+                    "They are passed over.",
+                    "Each gives an empty FlowFile that names it.")
             .build();
     static final PropertyDescriptor WORK_UNIT_SIZE = Descriptors.size(
                     "Work Unit Size",
@@ -104,10 +76,8 @@ final class ReadProperties {
                     "A file name such as _SUCCESS. Files that have no such file beside or above them are left for a later run.")
             .build();
 
-    static final List<PropertyDescriptor> SELECTION = List.of(FILE_FILTER, FILE, COLUMNS, ROW_FILTER);
     static final List<PropertyDescriptor> READINESS = List.of(MINIMUM_FILE_AGE, COMPLETION_MARKER);
     static final List<PropertyDescriptor> UNITS = List.of(WORK_UNIT_SIZE, MAX_FILES, IGNORE_EMPTY_FILES);
-    static final List<PropertyDescriptor> TYPES = List.of(INT96_AS_TIMESTAMP, USE_OLD_DATA_FORMAT, BINARY_AS_STRING);
 
     private ReadProperties() {}
 
@@ -137,7 +107,8 @@ final class ReadProperties {
         Map<String, String> values = new HashMap<>();
         context.getProperties().forEach((property, value) -> {
             if (property.isDynamic()) {
-                values.put(property.getName(), "");
+                // It parses wherever a value can stand.
+                values.put(property.getName(), "[]");
             }
         });
         String filter = requireNonNullElse(context.getProperty(ROW_FILTER).getValue(), "");
@@ -199,19 +170,12 @@ final class ReadProperties {
 
     /** A processor that does not offer a property gets its default. */
     static Query query(Settings settings) {
-        boolean int96 = settings.flag(INT96_AS_TIMESTAMP);
-        DateTimeFormatter format = int96 && settings.isSet(DATE_TIME_FORMAT)
-                ? DateTimeFormatter.ofPattern(settings.text(DATE_TIME_FORMAT), Locale.US)
-                : null;
+
         return new Query(
-                Names.split(settings.strict(COLUMNS)),
+                ColumnList.split(settings.strict(COLUMNS)),
                 RowFilter.parse(settings.text(ROW_FILTER), filterValues(settings)),
-                new ReadOptions(
-                        int96,
-                        settings.flag(USE_OLD_DATA_FORMAT),
-                        settings.flag(BINARY_AS_STRING),
-                        LocationProperties.zone(settings)),
-                new Presentation(settings.flag(USE_DATETIME_TYPES), format),
+                ValueProperties.options(settings.context()),
+                ValueProperties.presentation(settings.context()),
                 settings.flag(IGNORE_EMPTY_FILES),
                 settings.bytes(WORK_UNIT_SIZE),
                 (int) settings.number(MAX_FILES, Integer.MAX_VALUE),

@@ -19,16 +19,15 @@ final class ScheduleProperties {
 
     static final PropertyDescriptor FILES_TO_READ = Descriptors.choice(
                     "Files To Read",
-                    "Applies only without an incoming connection. New Files reads each file once, by its path, size and modification time; All Files reads everything at each run.",
-                    NEW_FILES,
-                    "All Files")
+                    "What each run on the schedule reads. With an incoming connection, each FlowFile reads all files.",
+                    Descriptors.value(NEW_FILES, "Each file once, by its path, size and modification time."),
+                    Descriptors.value("All Files", "Everything, each time. It needs a Run Schedule."))
             .build();
     static final PropertyDescriptor TRACKING_DIRECTORY = Descriptors.optional(
                     "Tracking Directory",
                     "A folder that all nodes share, such as /shared/tracking, for what has been read. A cluster needs it beyond 60,000 files; otherwise NiFi's state holds that.")
             .dependsOn(FILES_TO_READ, NEW_FILES)
             .build();
-    static final List<PropertyDescriptor> ALL = List.of(FILES_TO_READ, TRACKING_DIRECTORY);
 
     private ScheduleProperties() {}
 

@@ -3,9 +3,10 @@ package io.parquetfileset.processors;
 import static java.util.Objects.requireNonNullElse;
 
 import io.parquetfileset.filter.RowFilter;
+import io.parquetfileset.scan.ColumnList;
 import io.parquetfileset.schema.ColumnType.StructType;
 import io.parquetfileset.schema.FileSetException;
-import io.parquetfileset.schema.Names;
+import io.parquetfileset.services.ValueProperties;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -26,7 +27,7 @@ record SeenColumns(List<String> source, StructType columns, Instant when) {
             LocationProperties.TABLE,
             ReadProperties.FILE_FILTER,
             ReadProperties.FILE,
-            ReadProperties.USE_OLD_DATA_FORMAT);
+            ValueProperties.USE_OLD_DATA_FORMAT);
 
     /** Null where an expression chooses the files, so that the next FlowFile may lead elsewhere. */
     static @Nullable SeenColumns of(PropertyContext context, StructType columns) {
@@ -51,8 +52,7 @@ record SeenColumns(List<String> source, StructType columns, Instant when) {
         }
         String list = requireNonNullElse(context.getAllProperties().get(ReadProperties.COLUMNS.getName()), "");
         try {
-            Names names = new Names(columns);
-            Names.split(list.contains("${") ? "" : list).forEach(name -> names.require(name, "Columns"));
+            ColumnList.resolve(ColumnList.split(list.contains("${") ? "" : list), columns, columns.size());
             filter.columns(columns);
         } catch (FileSetException e) {
             throw new FileSetException(e.getMessage()

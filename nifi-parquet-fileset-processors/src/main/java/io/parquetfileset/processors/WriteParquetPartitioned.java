@@ -5,6 +5,8 @@ import static java.util.stream.Collectors.toSet;
 import io.parquetfileset.schema.ColumnType.StructType;
 import io.parquetfileset.schema.FileSetException;
 import io.parquetfileset.services.Descriptors;
+import io.parquetfileset.services.EncodingProperties;
+import io.parquetfileset.services.ValueProperties;
 import io.parquetfileset.table.WritableFolders;
 import io.parquetfileset.tasks.StopSignal;
 import io.parquetfileset.write.LoadWatch;
@@ -16,6 +18,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.stream.Stream;
+import org.apache.nifi.annotation.behavior.DynamicRelationship;
 import org.apache.nifi.annotation.behavior.InputRequirement;
 import org.apache.nifi.annotation.behavior.ReadsAttribute;
 import org.apache.nifi.annotation.behavior.ReadsAttributes;
@@ -49,6 +52,7 @@ import org.jspecify.annotations.Nullable;
                 @Restriction(
                         requiredPermission = RequiredPermission.WRITE_FILESYSTEM,
                         explanation = FileSetProcessor.ACCESS))
+@DynamicRelationship(name = "invalid", description = WriteParquetPartitioned.INVALID_DESCRIPTION)
 @ReadsAttributes({
     @ReadsAttribute(
             attribute = Attributes.SOURCE_DIRECTORY,
@@ -87,37 +91,42 @@ public final class WriteParquetPartitioned extends FileSetProcessor {
     private static final Relationship WRITTEN = Descriptors.relationship(
             "success",
             "FlowFiles whose rows are in files that are closed, forced to disk and visible, or staged for the rest of their load.");
-    static final Relationship INVALID = Descriptors.relationship(
-            "invalid",
-            "The rows that do not fit, as JSON Lines with _error and _record_number, and for CSV and JSON _line.");
+    static final String INVALID_DESCRIPTION =
+            "With Invalid Records at Route: the rows that do not fit, as JSON Lines with _error and _record_number, and for CSV and JSON _line.";
+    static final Relationship INVALID = Descriptors.relationship("invalid", INVALID_DESCRIPTION);
 
     private static final List<PropertyDescriptor> PROPERTIES = Descriptors.concat(
-            LocationProperties.FIRST,
             List.of(
-                    InputProperties.INPUT_FORMAT,
-                    InputProperties.RECORD_READER,
-                    InputProperties.COLUMN_TYPES,
+                    LocationProperties.DIRECTORY,
                     WriterProperties.PARTITION_BY,
-                    WriterProperties.FILE,
                     WriterProperties.WRITE_MODE,
                     WriterProperties.KEY_COLUMNS,
                     WriterProperties.LATEST_BY,
                     WriterProperties.DELETE_WHEN,
                     WriterProperties.LOAD_IDENTIFIER,
                     WriterProperties.LOAD_SIZE,
-                    WriterProperties.LOAD_TIMEOUT,
-                    WriterProperties.KEEP_REPLACED,
+                    InputProperties.INPUT_FORMAT,
+                    InputProperties.RECORD_READER,
+                    InputProperties.COLUMN_TYPES,
+                    WriterProperties.INVALID_RECORDS),
+            LocationProperties.ELSEWHERE,
+            List.of(
+                    WriterProperties.CREATE_TABLE,
+                    WriterProperties.FILE,
                     WriterProperties.NEW_COLUMNS,
-                    WriterProperties.INVALID_RECORDS,
-                    WriterProperties.KEEP_PARTITION_COLUMNS,
-                    InputProperties.TIMESTAMP_UNIT,
-                    WriterProperties.MAX_FLOWFILES,
-                    WriterProperties.COMPLETION_MARKER,
-                    CommitProperties.REPORT_FILES),
+                    ValueProperties.timeZone(
+                            "of the dates in paths, and of timestamps without an offset in CSV, JSON and Delete When. A Record Reader takes those that it parses in the JVM's zone.")),
             InputProperties.TEXT,
             EncodingProperties.ALL,
-            LocationProperties.LAST,
-            List.of(WriterProperties.CREATE_TABLE));
+            List.of(
+                    InputProperties.TIMESTAMP_UNIT,
+                    WriterProperties.KEEP_PARTITION_COLUMNS,
+                    WriterProperties.MAX_FLOWFILES,
+                    WriterProperties.LOAD_TIMEOUT,
+                    WriterProperties.KEEP_REPLACED,
+                    WriterProperties.COMPLETION_MARKER,
+                    CommitProperties.REPORT_FILES),
+            LocationProperties.LAST);
 
     private final WritableFolders folders = new WritableFolders(InstantSource.system());
     private volatile LoadWatch loads = new LoadWatch(error -> {});

@@ -8,6 +8,7 @@ import io.parquetfileset.pattern.PathTemplate;
 import io.parquetfileset.schema.FileSetException;
 import io.parquetfileset.schema.Names;
 import io.parquetfileset.services.Descriptors;
+import io.parquetfileset.services.EncodingProperties;
 import io.parquetfileset.table.LoadRules;
 import io.parquetfileset.write.Upsert;
 import io.parquetfileset.write.WriteSettings;
@@ -37,9 +38,18 @@ final class WriterProperties {
                     "The name of the file in each folder, such as data.parquet or {city}.parquet. When unset, names are generated. A name that is taken gets a suffix.")
             .addValidator(Descriptors.parsedBy(text -> PathTemplate.parse("", text)))
             .build();
-    static final PropertyDescriptor WRITE_MODE = Descriptors.withDefault(
-                    "Write Mode", MODES.getFirst(), "What happens to the rows that are there already.")
-            .allowableValues(MODES.toArray(String[]::new))
+    static final PropertyDescriptor WRITE_MODE = Descriptors.choice(
+                    "Write Mode",
+                    "What happens to the rows that are there already.",
+                    Descriptors.value(MODES.get(0), "They stay, and the new rows get files of their own."),
+                    Descriptors.value(MODES.get(1), "Those in the partitions that the load has rows for are replaced."),
+                    Descriptors.value(
+                            MODES.get(2),
+                            "The FlowFile fails if a partition that it has rows for has files from elsewhere."),
+                    Descriptors.value(
+                            MODES.get(3), "The rows for partitions that have files from elsewhere are left out."),
+                    Descriptors.value(
+                            MODES.get(4), "Each is replaced by the new row that has its key, in whichever partition."))
             .build();
     static final PropertyDescriptor LOAD_IDENTIFIER = Descriptors.expression(
                     "Load Identifier",
@@ -102,20 +112,23 @@ final class WriterProperties {
     static final PropertyDescriptor NEW_COLUMNS = Descriptors.choice(
                     "New Columns",
                     "What happens to a column that the target does not have yet.",
-                    "Add",
-                    "Fail",
-                    "Ignore")
+                    Descriptors.value("Add", "The target gains it. Earlier rows have null there."),
+                    Descriptors.value("Fail", "The FlowFile fails."),
+                    Descriptors.value("Ignore", "It is left out."))
             .build();
     static final PropertyDescriptor INVALID_RECORDS = Descriptors.choice(
                     "Invalid Records",
-                    "What happens to a row that does not fit the target's types, such as 1.6 in an integer column. Fail writes none of the FlowFile; Route sends such rows to invalid and writes the rest.",
-                    "Fail",
-                    ROUTE)
+                    "What happens to a row that does not fit the target's types, such as 1.6 in an integer column.",
+                    Descriptors.value("Fail", "None of the FlowFile is written."),
+                    Descriptors.value(
+                            ROUTE, "Adds the relationship invalid, which gets such rows. The rest is written."))
             .build();
     static final PropertyDescriptor KEEP_PARTITION_COLUMNS = Descriptors.flag(
                     "Keep Partition Columns",
                     false,
-                    "Whether the files also store the columns that column=value folders hold. Columns that a path holds in any other way are always stored.")
+                    "Whether the files also store the columns that column=value folders hold. Columns that a path holds in any other way are always stored.",
+                    "For tools that read single files.",
+                    "As Hive and Spark do.")
             .build();
     static final PropertyDescriptor MAX_FLOWFILES = Descriptors.withDefault(
                     "Max FlowFiles Per Commit",
@@ -127,7 +140,9 @@ final class WriterProperties {
     static final PropertyDescriptor CREATE_TABLE = Descriptors.flag(
                     "Create Table",
                     false,
-                    "Whether a Table that does not exist is created, in its database's folder, with the rows' columns and those of Partition By.")
+                    "What happens if Table does not exist.",
+                    "It is created in its database's folder, with the rows' columns and those of Partition By.",
+                    "The FlowFile fails.")
             .dependsOn(LocationProperties.CATALOG)
             .build();
 
@@ -234,7 +249,7 @@ final class WriterProperties {
                 InputProperties.declared(settings),
                 WriteSettings.NewColumns.valueOf(settings.text(NEW_COLUMNS).toUpperCase(Locale.ROOT)),
                 settings.flag(KEEP_PARTITION_COLUMNS),
-                EncodingProperties.options(settings),
+                EncodingProperties.options(settings.context()),
                 LocationProperties.zone(settings),
                 marker(settings),
                 LocationProperties.resources(settings));

@@ -26,6 +26,7 @@ import io.parquetfileset.schema.ColumnType.TimeType;
 import io.parquetfileset.schema.ColumnType.TimestampType;
 import io.parquetfileset.schema.FileSetException;
 import io.parquetfileset.text.JsonPrinters;
+import io.parquetfileset.text.ScalarText;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.sql.Timestamp;
@@ -77,7 +78,10 @@ record RecordShape(ColumnType type, Maker maker) {
     static RecordShape of(ColumnType type, @Nullable DataType wanted, Dialect dialect, ZoneId zone) {
         RecordFieldType asked = wanted == null ? null : wanted.getFieldType();
         if (dialect == Dialect.CSV && (ColumnType.isNested(type) || type instanceof BinaryType)) {
-            return text(ColumnType.isNested(type) ? JsonPrinters.of(type, zone) : Printer.of(type, zone));
+            return text(
+                    ColumnType.isNested(type)
+                            ? JsonPrinters.of(type, new ScalarText(zone, null))
+                            : Printer.of(type, zone));
         }
         return switch (type) {
             case StructType struct ->
@@ -90,7 +94,9 @@ record RecordShape(ColumnType type, Maker maker) {
                         zone));
             case MapType map ->
                 map(
-                        ColumnType.isNested(map.key()) ? JsonPrinters.of(map.key(), zone) : Printer.of(map.key(), zone),
+                        ColumnType.isNested(map.key())
+                                ? JsonPrinters.of(map.key(), new ScalarText(zone, null))
+                                : Printer.of(map.key(), zone),
                         of(
                                 map.value(),
                                 wanted instanceof MapDataType declared ? declared.getValueType() : null,

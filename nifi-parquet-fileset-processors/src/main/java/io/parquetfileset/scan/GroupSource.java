@@ -71,6 +71,11 @@ final class GroupSource {
         started = true;
         RowRanges ranges = candidates();
         if (ranges.count() > 0) {
+            for (int i = 0; i < constants.length; i++) {
+                if (mapping.sources()[i] >= 0) {
+                    reader.narrow(mapping.sources()[i], mapping.read()[i]);
+                }
+            }
             reader.select(
                     Arrays.stream(mapping.sources())
                             .filter(source -> source >= 0)
@@ -125,7 +130,7 @@ final class GroupSource {
             return null;
         }
         Vector[] output = new Vector[schema.presented.length];
-        Arrays.setAll(output, column -> schema.presented[column].apply(columns.apply(column)));
+        Arrays.setAll(output, column -> schema.presented[column].apply(schema.chosen[column].in(columns)));
         Batch batch = new Batch(output, count);
         return matching == null || matching.length == count ? batch : batch.take(matching, matching.length);
     }

@@ -3,6 +3,7 @@ package io.parquetfileset.scan;
 import static java.util.Objects.requireNonNullElse;
 
 import io.parquetfileset.filter.BoundFilter;
+import io.parquetfileset.filter.FieldPath;
 import io.parquetfileset.filter.RowFilter;
 import io.parquetfileset.pattern.PathFacts;
 import io.parquetfileset.rows.Cast;
@@ -30,7 +31,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The columns of a run: merged over its files, with those of the path, and narrowed to what the query needs. */
@@ -42,13 +43,17 @@ public final class RunSchema {
             new Column("_file_modified", new TimestampType(Resolution.MILLIS, true)),
             new Column(ROW_NUMBER, ColumnType.INT64));
 
-    /** For each needed column: its index in a file's schema, if it is there, and the cast from that type. */
-    record Mapping(StructType stored, int[] sources, Cast[] casts) {}
+    /** For each needed column: its index in a file's schema, if it is there, as much of that as is read, and the cast from that. */
+    record Mapping(StructType stored, int[] sources, ColumnType[] read, Cast[] casts) {}
 
-    /** The columns that are output, then those that only the filter reads. */
+    /** The columns that are output, then those that only the filter reads; of a struct, just the fields that either names. */
     final StructType needed;
 
     final BoundFilter filter;
+
+    /** For each column of the output: where it is in {@link #needed}, and its last cast. */
+    final FieldPath[] chosen;
+
     final Cast[] presented;
     final ZoneId zone;
     private final StructType ofFiles;
@@ -75,22 +80,26 @@ public final class RunSchema {
         names = new Names(available);
         boolean nothingToRead = !anyRows && known.size() == 0;
         RowFilter rowFilter = nothingToRead ? RowFilter.NONE : query.filter();
-        int[] chosen = query.columns().isEmpty() || nothingToRead
-                ? IntStream.range(0, merged.size()).toArray()
-                : query.columns().stream()
-                        .mapToInt(name -> names.require(name, "Columns"))
-                        .distinct()
-                        .toArray();
-        needed = available.select(IntStream.concat(Arrays.stream(chosen), Arrays.stream(rowFilter.columns(available)))
-                .distinct()
-                .toArray());
+        List<ColumnList.Chosen> wanted = ColumnList.resolve(
+                query.columns().isEmpty() || nothingToRead ? List.of("*") : query.columns(), available, merged.size());
+        needed = ColumnList.narrowed(
+                available,
+                Stream.concat(wanted.stream().map(ColumnList.Chosen::field), rowFilter.columns(available).stream())
+                        .toList());
         if (!nothingToRead) {
             needed.names().forEach(stored::requireAgreement);
         }
         filter = rowFilter.bind(needed, zone);
-        output = (StructType) query.presentation().type(available.select(chosen));
+        Names neededNames = new Names(needed);
+        chosen = wanted.stream()
+                .map(column -> column.field().within(needed, neededNames))
+                .toArray(FieldPath[]::new);
+        output = (StructType) query.presentation()
+                .type(new StructType(wanted.stream()
+                        .map(column -> new Column(column.name(), column.field().type()))
+                        .toList()));
         presented = Arrays.stream(chosen)
-                .mapToObj(index -> query.presentation().cast(available.type(index), zone))
+                .map(field -> query.presentation().cast(field.type(), zone))
                 .toArray(Cast[]::new);
     }
 
@@ -171,10 +180,13 @@ public final class RunSchema {
         int[] sources = needed.names().stream()
                 .mapToInt(name -> storedNames.counterpart(name, names))
                 .toArray();
-        Cast[] casts = new Cast[sources.length];
+        ColumnType[] read = new ColumnType[sources.length];
         Arrays.setAll(
-                casts, i -> sources[i] < 0 ? Cast.NONE : Cast.between(stored.type(sources[i]), needed.type(i), zone));
-        Mapping mapping = new Mapping(stored, sources, casts);
+                read,
+                i -> sources[i] < 0 ? ColumnType.NULL : ColumnList.within(stored.type(sources[i]), needed.type(i)));
+        Cast[] casts = new Cast[sources.length];
+        Arrays.setAll(casts, i -> sources[i] < 0 ? Cast.NONE : Cast.between(read[i], needed.type(i), zone));
+        Mapping mapping = new Mapping(stored, sources, read, casts);
         last = mapping;
         return mapping;
     }

@@ -49,8 +49,9 @@ public final class AzureBlobCredentials extends CredentialsService {
     @Override
     Credentials credentials(ConfigurationContext context) {
         return context.getProperty(KEY).isSet()
-                ? new Credentials.AzureKey(text(context, ACCOUNT), text(context, KEY))
+                ? new Credentials.AzureKey(Descriptors.text(context, ACCOUNT), Descriptors.text(context, KEY))
                 : new Credentials.AzureSas(
-                        text(context, ACCOUNT), text(context, SAS).replaceFirst("^\\?", ""));
+                        Descriptors.text(context, ACCOUNT),
+                        Descriptors.text(context, SAS).replaceFirst("^\\?", ""));
     }
 }

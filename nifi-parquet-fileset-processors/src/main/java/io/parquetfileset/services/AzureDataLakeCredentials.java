@@ -46,8 +46,9 @@ public final class AzureDataLakeCredentials extends CredentialsService {
     @Override
     Credentials credentials(ConfigurationContext context) {
         return new Credentials.AzureClient(
-                text(context, AUTHORITY).replaceFirst("/$", "") + "/" + text(context, TENANT) + "/oauth2/token",
-                text(context, CLIENT),
-                text(context, SECRET));
+                Descriptors.text(context, AUTHORITY).replaceFirst("/$", "") + "/" + Descriptors.text(context, TENANT)
+                        + "/oauth2/token",
+                Descriptors.text(context, CLIENT),
+                Descriptors.text(context, SECRET));
     }
 }

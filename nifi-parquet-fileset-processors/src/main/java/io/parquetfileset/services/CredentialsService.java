@@ -1,7 +1,5 @@
 package io.parquetfileset.services;
 
-import static java.util.Objects.requireNonNullElse;
-
 import io.parquetfileset.storage.Access;
 import io.parquetfileset.storage.Credentials;
 import io.parquetfileset.storage.Logins;
@@ -10,8 +8,6 @@ import java.util.Map;
 import org.apache.nifi.annotation.lifecycle.OnDisabled;
 import org.apache.nifi.annotation.lifecycle.OnEnabled;
 import org.apache.nifi.components.ConfigVerificationResult;
-import org.apache.nifi.components.PropertyDescriptor;
-import org.apache.nifi.context.PropertyContext;
 import org.apache.nifi.controller.AbstractControllerService;
 import org.apache.nifi.controller.ConfigurationContext;
 import org.apache.nifi.controller.VerifiableControllerService;
@@ -54,10 +50,5 @@ public abstract class CredentialsService extends AbstractControllerService
                                 "Log in",
                                 ConfigVerificationResult.Outcome.SKIPPED,
                                 "These credentials can be tried only on a folder. Press Verify on a processor that uses them."));
-    }
-
-    /** Empty where it is unset. */
-    static String text(PropertyContext context, PropertyDescriptor property) {
-        return requireNonNullElse(context.getProperty(property).getValue(), "").strip();
     }
 }

@@ -1,16 +1,19 @@
 package io.parquetfileset.services;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.parquetfileset.schema.FileSetException;
 import java.time.DateTimeException;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
+import org.apache.nifi.components.AllowableValue;
 import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.components.ValidationResult;
 import org.apache.nifi.components.Validator;
+import org.apache.nifi.context.PropertyContext;
 import org.apache.nifi.expression.ExpressionLanguageScope;
+import org.apache.nifi.processor.DataUnit;
 import org.apache.nifi.processor.Relationship;
 import org.apache.nifi.processor.util.StandardValidators;
 
@@ -34,15 +37,42 @@ public final class Descriptors {
         return optional(name, description).expressionLanguageSupported(ExpressionLanguageScope.FLOWFILE_ATTRIBUTES);
     }
 
-    public static PropertyDescriptor.Builder choice(
-            String name, String description, String defaultValue, String... others) {
-        return withDefault(name, defaultValue, description)
-                .allowableValues(Stream.concat(Stream.of(defaultValue), Arrays.stream(others))
-                        .toArray(String[]::new));
+    public static AllowableValue value(String value, String description) {
+        return new AllowableValue(value, value, description);
     }
 
-    public static PropertyDescriptor.Builder flag(String name, boolean value, String description) {
-        return withDefault(name, Boolean.toString(value), description).allowableValues("true", "false");
+    /** The first is the default. */
+    public static PropertyDescriptor.Builder choice(String name, String description, AllowableValue... values) {
+        return withDefault(name, values[0].getValue(), description).allowableValues(values);
+    }
+
+    public static PropertyDescriptor.Builder flag(
+            String name, boolean value, String description, String ifTrue, String ifFalse) {
+        return withDefault(name, Boolean.toString(value), description)
+                .allowableValues(value("true", ifTrue), value("false", ifFalse));
+    }
+
+    /** The same property, for a component on which it means something else. */
+    public static PropertyDescriptor describedAs(PropertyDescriptor property, String description) {
+        return new PropertyDescriptor.Builder()
+                .fromPropertyDescriptor(property)
+                .description(description)
+                .build();
+    }
+
+    /** Of a property without expressions: its default if the component does not offer it, and else empty if it is unset. */
+    static String text(PropertyContext context, PropertyDescriptor property) {
+        return requireNonNullElse(
+                        context.getProperty(property).getValue(), requireNonNullElse(property.getDefaultValue(), ""))
+                .strip();
+    }
+
+    static boolean isOn(PropertyContext context, PropertyDescriptor property) {
+        return Boolean.parseBoolean(text(context, property));
+    }
+
+    static long bytes(PropertyContext context, PropertyDescriptor property) {
+        return DataUnit.parseDataSize(text(context, property), DataUnit.B).longValue();
     }
 
     public static PropertyDescriptor.Builder size(String name, String value, String description) {

@@ -45,7 +45,7 @@ public final class DirectoryCatalog extends CatalogService {
     @Override
     Catalog open(ConfigurationContext context) {
         return new FolderCatalog(
-                CredentialsService.text(context, DIRECTORY),
+                Descriptors.text(context, DIRECTORY),
                 context.getProperty(CREDENTIALS).isSet()
                         ? context.getProperty(CREDENTIALS)
                                 .asControllerService(StorageCredentials.class)

@@ -48,8 +48,7 @@ public final class HiveMetastoreCatalog extends CatalogService {
         if (!KerberosProperties.isSet(context)) {
             return List.of();
         }
-        return CredentialsService.text(context, KerberosProperties.SERVICE_PRINCIPAL)
-                        .matches(".+/.+")
+        return Descriptors.text(context, KerberosProperties.SERVICE_PRINCIPAL).matches(".+/.+")
                 ? KerberosProperties.validate(context)
                 : List.of(Descriptors.invalid(
                         KerberosProperties.SERVICE_PRINCIPAL.getName(),
@@ -69,7 +68,7 @@ public final class HiveMetastoreCatalog extends CatalogService {
     @Override
     Catalog open(ConfigurationContext context) {
         return new HiveCatalog(
-                servers(CredentialsService.text(context, URIS)),
+                servers(Descriptors.text(context, URIS)),
                 KerberosProperties.isSet(context) ? KerberosProperties.credentials(context) : null);
     }
 }

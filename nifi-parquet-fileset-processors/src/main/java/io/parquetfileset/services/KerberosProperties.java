@@ -62,8 +62,7 @@ final class KerberosProperties {
                         .createKerberosUser()
                 : null;
         KerberosLogin login = user == null
-                ? new KerberosLogin(
-                        CredentialsService.text(context, PRINCIPAL), CredentialsService.text(context, KEYTAB))
+                ? new KerberosLogin(Descriptors.text(context, PRINCIPAL), Descriptors.text(context, KEYTAB))
                 : new KerberosLogin(() -> {
                     if (user.isLoggedIn()) {
                         user.checkTGTAndRelogin();
@@ -72,6 +71,6 @@ final class KerberosProperties {
                     }
                     return user.doAs((PrivilegedAction<Subject>) Subject::current);
                 });
-        return new Credentials.Kerberos(login, CredentialsService.text(context, SERVICE_PRINCIPAL));
+        return new Credentials.Kerberos(login, Descriptors.text(context, SERVICE_PRINCIPAL));
     }
 }

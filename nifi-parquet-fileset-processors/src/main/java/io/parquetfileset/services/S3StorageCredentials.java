@@ -19,9 +19,9 @@ public final class S3StorageCredentials extends CredentialsService {
     private static final String KEYS = "Access Key";
     static final PropertyDescriptor SOURCE = Descriptors.choice(
                     "Credentials Source",
-                    "Access Key uses the keys below. IAM Role asks the machine's metadata service for its role.",
-                    KEYS,
-                    "IAM Role")
+                    "Where the credentials come from.",
+                    Descriptors.value(KEYS, "The keys below."),
+                    Descriptors.value("IAM Role", "The machine's role, from its metadata service."))
             .build();
     static final PropertyDescriptor ACCESS_KEY = Descriptors.optional(
                     "Access Key ID", "The key's identifier, such as AKIA...")
@@ -66,12 +66,12 @@ public final class S3StorageCredentials extends CredentialsService {
     @Override
     Credentials credentials(ConfigurationContext context) {
         return new Credentials.S3(
-                text(context, SOURCE).equals(KEYS) ? text(context, ACCESS_KEY) : "",
-                text(context, SECRET_KEY),
-                text(context, SESSION_TOKEN),
-                text(context, ROLE),
-                text(context, EXTERNAL_ID),
-                text(context, REGION),
-                text(context, ENDPOINT));
+                Descriptors.text(context, SOURCE).equals(KEYS) ? Descriptors.text(context, ACCESS_KEY) : "",
+                Descriptors.text(context, SECRET_KEY),
+                Descriptors.text(context, SESSION_TOKEN),
+                Descriptors.text(context, ROLE),
+                Descriptors.text(context, EXTERNAL_ID),
+                Descriptors.text(context, REGION),
+                Descriptors.text(context, ENDPOINT));
     }
 }

@@ -17,7 +17,6 @@ import io.parquetfileset.schema.ColumnType.MapType;
 import io.parquetfileset.schema.ColumnType.StructType;
 import io.parquetfileset.schema.ColumnType.TextType;
 import io.parquetfileset.schema.Json;
-import java.time.ZoneId;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
@@ -26,21 +25,21 @@ import java.util.stream.IntStream;
 /** Values as JSON. */
 public final class JsonPrinters {
 
-    private final ZoneId zone;
+    private final ScalarText scalars;
     private final String quote;
 
-    private JsonPrinters(ZoneId zone, String quote) {
-        this.zone = zone;
+    private JsonPrinters(ScalarText scalars, String quote) {
+        this.scalars = scalars;
         this.quote = quote;
     }
 
-    public static Printer of(ColumnType type, ZoneId zone) {
-        return new JsonPrinters(zone, "\"").printer(type);
+    public static Printer of(ColumnType type, ScalarText scalars) {
+        return new JsonPrinters(scalars, "\"").printer(type);
     }
 
     /** With each double quote doubled, as the inside of a CSV cell needs it. */
-    static Printer forCsv(ColumnType type, ZoneId zone) {
-        return new JsonPrinters(zone, "\"\"").printer(type);
+    static Printer forCsv(ColumnType type, ScalarText scalars) {
+        return new JsonPrinters(scalars, "\"\"").printer(type);
     }
 
     /** What precedes a field's value in its object. */
@@ -65,7 +64,7 @@ public final class JsonPrinters {
     }
 
     private Printer scalar(ColumnType type) {
-        Printer bare = Printer.of(type, zone);
+        Printer bare = scalars.of(type);
         Printer quoted = (values, at, out) -> {
             putQuote(out);
             bare.print(values, at, out);
@@ -85,7 +84,7 @@ public final class JsonPrinters {
         if (type instanceof TextType) {
             return printer(type);
         }
-        Printer value = of(type, zone);
+        Printer value = of(type, scalars);
         return (values, at, out) -> {
             String json = value.text(values, at);
             out.put((json.startsWith("\"") ? json : Json.write(json)).replace("\"", quote));

@@ -10,64 +10,73 @@ import io.parquetfileset.schema.AvroSchemas;
 import io.parquetfileset.schema.ColumnType.StructType;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.time.ZoneId;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** JSON Lines or CSV. */
 public final class TextOutput implements RowOutput {
     private static final int CELL_BYTES = 40;
 
-    private final boolean csv;
-    private final ZoneId zone;
+    /** Null for JSON Lines. */
+    private final @Nullable CsvOptions csv;
 
-    private TextOutput(boolean csv, ZoneId zone) {
+    private final ScalarText scalars;
+
+    private TextOutput(@Nullable CsvOptions csv, ScalarText scalars) {
         this.csv = csv;
-        this.zone = zone;
+        this.scalars = scalars;
     }
 
-    public static RowOutput jsonLines(ZoneId zone) {
-        return new TextOutput(false, zone);
+    public static RowOutput jsonLines(ScalarText scalars) {
+        return new TextOutput(null, scalars);
     }
 
-    public static RowOutput csv(ZoneId zone) {
-        return new TextOutput(true, zone);
+    public static RowOutput csv(CsvOptions options, ScalarText scalars) {
+        return new TextOutput(options, scalars);
     }
 
     @Override
     public String extension() {
-        return csv ? ".csv" : ".jsonl";
+        return csv != null ? ".csv" : ".jsonl";
     }
 
     @Override
     public Map<String, String> write(Rows rows, OutputStream out) throws IOException {
         StructType schema = rows.schema();
-        LineFormatter formatter = csv
-                ? new LineFormatter(schema, i -> i == 0 ? "" : ",", "", type -> CsvPrinters.of(type, zone), "\n")
+        LineFormatter formatter = csv != null
+                ? new LineFormatter(
+                        schema,
+                        i -> i == 0 ? "" : Character.toString(csv.separator()),
+                        csv.nullText(),
+                        new CsvPrinters(csv, scalars)::of,
+                        "\n")
                 : new LineFormatter(
                         schema,
                         i -> JsonPrinters.label(schema, i),
                         "null",
-                        type -> JsonPrinters.of(type, zone),
+                        type -> JsonPrinters.of(type, scalars),
                         schema.size() == 0 ? "{}\n" : "}\n");
         try (Rows.Cursor<ByteSink> batches = rows.map(formatter::format, CELL_BYTES)) {
-            if (csv) {
-                out.write(header(schema));
+            if (csv != null && csv.header()) {
+                out.write(header(schema, csv));
             }
             while (batches.next() instanceof ByteSink lines) {
                 out.write(lines.array(), 0, lines.size());
                 formatter.recycle(lines);
             }
         }
-        return AvroSchemas.attributes(csv ? "text/csv" : "application/x-ndjson", schema);
+        return AvroSchemas.attributes(csv != null ? "text/csv" : "application/json", schema);
     }
 
-    private static byte[] header(StructType schema) {
+    private byte[] header(StructType schema, CsvOptions options) {
+        CsvPrinters printers =
+                new CsvPrinters(new CsvOptions(options.separator(), true, "", options.quotes()), scalars);
         Bytes names = new Bytes(schema.size(), 256);
         ByteSink header = new ByteSink(256);
         for (int i = 0; i < schema.size(); i++) {
             names.add(schema.name(i).getBytes(UTF_8));
-            CsvPrinters.text(names, i, header);
-            header.put(i == schema.size() - 1 ? '\n' : ',');
+            printers.text(names, i, header);
+            header.put(i == schema.size() - 1 ? '\n' : options.separator());
         }
         return header.toArray();
     }

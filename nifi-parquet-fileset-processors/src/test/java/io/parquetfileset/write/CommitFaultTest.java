@@ -25,6 +25,8 @@ import io.parquetfileset.table.LoadRules;
 import io.parquetfileset.table.WritableFolder;
 import io.parquetfileset.table.WritableFolders;
 import io.parquetfileset.tasks.Resources;
+import io.parquetfileset.text.CsvOptions;
+import io.parquetfileset.text.ScalarText;
 import io.parquetfileset.text.TextOutput;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -156,7 +158,8 @@ class CommitFaultTest {
         assertThat(plan.files()).allMatch(file -> file.rows() > 0);
         UnitScan scan = new UnitScan(plan, plan.units().getFirst(), Long.MAX_VALUE);
         ByteArrayOutputStream csv = new ByteArrayOutputStream();
-        TextOutput.csv(ZoneOffset.UTC).write(scan, csv);
+        TextOutput.csv(new CsvOptions(',', true, "", CsvOptions.Quotes.AS_NEEDED), new ScalarText(ZoneOffset.UTC, null))
+                .write(scan, csv);
         assertThat(scan.splits()).allMatch(part -> scan.failure(part) == null);
         return csv.toString(UTF_8).lines().skip(1).sorted().toList();
     }

@@ -1,9 +1,8 @@
-package io.parquetfileset.processors;
+package io.parquetfileset.services;
 
 import io.parquetfileset.parquet.WriteOptions;
 import io.parquetfileset.schema.FileSetException;
 import io.parquetfileset.schema.Names;
-import io.parquetfileset.services.Descriptors;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
@@ -11,46 +10,58 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.nifi.components.AllowableValue;
 import org.apache.nifi.components.PropertyDescriptor;
+import org.apache.nifi.context.PropertyContext;
 import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 
 /** The properties that say how files are encoded. */
-final class EncodingProperties {
-    private static final List<String> CODECS = List.of("SNAPPY", "ZSTD", "GZIP", "LZ4_RAW", "BROTLI", "UNCOMPRESSED");
+public final class EncodingProperties {
+
     private static final Pattern DIRECTION = Pattern.compile("(?is)(.*?)\\s+(ASC|DESC)");
 
-    static final PropertyDescriptor COMPRESSION = Descriptors.withDefault(
-                    "Compression", "SNAPPY", "The codec for pages. ZSTD makes smaller files at some cost in time.")
-            .allowableValues(CODECS.toArray(String[]::new))
+    public static final PropertyDescriptor COMPRESSION = Descriptors.choice(
+                    "Compression",
+                    "The codec for pages.",
+                    Descriptors.value("SNAPPY", "Fast, and read by every tool."),
+                    Descriptors.value("ZSTD", "Smaller files, at some cost in time."),
+                    Descriptors.value("GZIP", "Small files for old tools, and slow."),
+                    Descriptors.value("LZ4_RAW", "As fast as SNAPPY. Older tools cannot read it."),
+                    Descriptors.value("BROTLI", "Small files, and slow. Spark and Hive need a plug-in for it."),
+                    Descriptors.value("UNCOMPRESSED", "The largest files."))
             .build();
-    static final PropertyDescriptor COLUMN_COMPRESSION = Descriptors.optional(
+
+    private static final List<String> CODECS = COMPRESSION.getAllowableValues().stream()
+            .map(AllowableValue::getValue)
+            .toList();
+    public static final PropertyDescriptor COLUMN_COMPRESSION = Descriptors.optional(
                     "Column Compression", "Other codecs for some columns, such as comment=ZSTD, id=UNCOMPRESSED.")
             .addValidator(Descriptors.parsedBy(EncodingProperties::columnCodecs))
             .build();
-    static final PropertyDescriptor SORT_BY = Descriptors.optional(
+    public static final PropertyDescriptor SORT_BY = Descriptors.optional(
                     "Sort By",
-                    "The order of rows within each partition's files, such as customer, created DESC. Nulls come last. Filters on sorted columns skip the most.")
+                    "The order of rows in the files that are written, such as customer, created DESC. Nulls come last. Filters on sorted columns skip the most.")
             .addValidator(Descriptors.parsedBy(Names::split))
             .build();
-    static final PropertyDescriptor BLOOM_FILTER_COLUMNS = Descriptors.optional(
+    public static final PropertyDescriptor BLOOM_FILTER_COLUMNS = Descriptors.optional(
                     "Bloom Filter Columns",
                     "Columns that get a Bloom filter, such as order_id, which lets a lookup of one value skip row groups.")
             .addValidator(Descriptors.parsedBy(Names::split))
             .build();
-    static final PropertyDescriptor ROW_GROUP_SIZE = Descriptors.size(
+    public static final PropertyDescriptor ROW_GROUP_SIZE = Descriptors.size(
                     "Row Group Size",
                     "64 MB",
                     "The ceiling for one row group. Groups are smaller where their rows would take more than 48 MB of heap.")
             .build();
-    static final PropertyDescriptor MAX_FILE_SIZE = Descriptors.size(
+    public static final PropertyDescriptor MAX_FILE_SIZE = Descriptors.size(
                     "Max File Size", "512 MB", "The ceiling for one file. A partition with more rows gets more files.")
             .build();
-    static final PropertyDescriptor SPILL_DIRECTORY = Descriptors.optional(
+    public static final PropertyDescriptor SPILL_DIRECTORY = Descriptors.optional(
                     "Spill Directory",
                     "A local folder, such as /var/tmp, for rows that do not fit the heap. When unset, the JVM's temporary folder. Only NiFi can read them, and they never outlive it.")
             .build();
 
-    static final List<PropertyDescriptor> ALL = List.of(
+    public static final List<PropertyDescriptor> ALL = List.of(
             COMPRESSION,
             COLUMN_COMPRESSION,
             SORT_BY,
@@ -60,13 +71,23 @@ final class EncodingProperties {
             SPILL_DIRECTORY);
 
     /** A file that is rewritten stays one file, with its rows in their order. */
-    static final List<PropertyDescriptor> FOR_REWRITING =
+    public static final List<PropertyDescriptor> FOR_REWRITING =
             List.of(COMPRESSION, COLUMN_COMPRESSION, BLOOM_FILTER_COLUMNS, ROW_GROUP_SIZE, SPILL_DIRECTORY);
 
     private EncodingProperties() {}
 
-    static WriteOptions options(Settings settings) {
-        List<WriteOptions.SortKey> sortBy = Names.split(settings.text(SORT_BY)).stream()
+    public static PropertyDescriptor.Builder timestampUnit() {
+        return Descriptors.choice(
+                "Timestamp Unit",
+                "How new timestamp columns are stored. A value with finer digits does not fit. Those that come from Parquet keep their own.",
+                Descriptors.value("MICROS", "Microseconds, which all current tools read."),
+                Descriptors.value("MILLIS", "Milliseconds."),
+                Descriptors.value("NANOS", "Nanoseconds, from 1677 to 2262. Spark does not read them."),
+                Descriptors.value("INT96", "Nanoseconds in the form that old Hive and Impala need."));
+    }
+
+    public static WriteOptions options(PropertyContext context) {
+        List<WriteOptions.SortKey> sortBy = Names.split(Descriptors.text(context, SORT_BY)).stream()
                 .map(key -> {
                     Matcher directed = DIRECTION.matcher(key);
                     return directed.matches()
@@ -77,18 +98,18 @@ final class EncodingProperties {
                 })
                 .toList();
         return new WriteOptions(
-                CompressionCodecName.valueOf(settings.text(COMPRESSION)),
-                columnCodecs(settings.text(COLUMN_COMPRESSION)),
-                Names.split(settings.text(BLOOM_FILTER_COLUMNS)),
+                CompressionCodecName.valueOf(Descriptors.text(context, COMPRESSION)),
+                columnCodecs(Descriptors.text(context, COLUMN_COMPRESSION)),
+                Names.split(Descriptors.text(context, BLOOM_FILTER_COLUMNS)),
                 sortBy,
-                settings.bytes(ROW_GROUP_SIZE),
-                settings.bytes(MAX_FILE_SIZE));
+                Descriptors.bytes(context, ROW_GROUP_SIZE),
+                Descriptors.bytes(context, MAX_FILE_SIZE));
     }
 
-    static Path spillDirectory(Settings settings) {
+    public static Path spillDirectory(PropertyContext context) {
         return Path.of(
-                settings.isSet(SPILL_DIRECTORY)
-                        ? settings.text(SPILL_DIRECTORY)
+                context.getProperty(SPILL_DIRECTORY).isSet()
+                        ? Descriptors.text(context, SPILL_DIRECTORY)
                         : System.getProperty("java.io.tmpdir"));
     }
 
