@@ -72,7 +72,7 @@ final class WriterProperties {
             .build();
     static final PropertyDescriptor KEY_COLUMNS = Descriptors.optional(
                     "Key Columns",
-                    "The columns that tell rows apart, such as order_id, line. A key is unique in the whole folder, so a row whose partition value changes moves. A row with a null in its key is invalid.")
+                    "The columns that tell rows apart, such as order_id, line. A key is unique in all that lies below Directory, so a row whose partition value changes moves. A row with a null in its key is invalid.")
             .required(true)
             .addValidator(Descriptors.parsedBy(Names::split))
             .dependsOn(WRITE_MODE, MODES.get(4))
@@ -91,7 +91,7 @@ final class WriterProperties {
 
     static final PropertyDescriptor DELETE_WHEN = Descriptors.optional(
                     "Delete When",
-                    "For a change feed: an SQL condition such as op = 'D'. A row that meets it deletes the stored row of its key, and needs no other values.")
+                    "For a change feed: an SQL condition such as op = 'D'. A row that meets it deletes the stored row of its key, and needs no other values but that of Latest By.")
             .addValidator(Descriptors.parsedBy(text -> RowFilter.parse(text, Map.of())))
             .dependsOn(WRITE_MODE, MODES.get(4))
             .build();

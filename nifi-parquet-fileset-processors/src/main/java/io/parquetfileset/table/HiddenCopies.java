@@ -7,17 +7,22 @@ import io.parquetfileset.storage.Entry;
 import io.parquetfileset.storage.Storage;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /** The rows that lie under {@code _fileset}, as far as a listing would select their files if those were in their place. */
 public final class HiddenCopies {
-    /** A file that a commit has replaced. {@code path} is where it was, from {@code root}. */
-    public record Kept(DataFile file, Storage root, String path) {}
+    /**
+     * A file that a commit has replaced. {@code path} is where it was, from {@code root}. One that is not {@code selected}
+     * lay beside a file that is, and may have been merged into that.
+     */
+    public record Kept(DataFile file, Storage root, String path, boolean selected) {}
 
     /** A file of a load that is not whole yet. */
     public record Waiting(DataFile file, String load) {}
@@ -25,10 +30,12 @@ public final class HiddenCopies {
     private final HistoryView view;
     private final BiFunction<History, Entry, @Nullable DataFile> selector;
     private final FileQuery query;
+    private final Listing listing;
 
     /** {@code query} is the one that gave the listing. */
     public HiddenCopies(Listing listing, FileQuery query) {
         this.query = query;
+        this.listing = listing;
         view = requireNonNull(listing.history());
         selector = view.selector();
     }
@@ -41,6 +48,8 @@ public final class HiddenCopies {
     /** Those that the listing's commits have kept. Null if a deletion has come since, which may have moved some. */
     public @Nullable List<Kept> kept() throws IOException {
         List<Kept> kept = new ArrayList<>();
+        Map<String, DataFile> byFolder = new HashMap<>();
+        listing.files().forEach(file -> byFolder.putIfAbsent(Entry.parentOf(file.uri()), file));
         for (Map.Entry<History, Snapshot.Version> each : view.versions().entrySet()) {
             History history = each.getKey();
             List<Entry> files = each.getValue().number() == 0 ? List.of() : list(history);
@@ -57,9 +66,23 @@ public final class HiddenCopies {
                 entry.removed().forEach(file -> later.add(KeptFiles.pathOf(file.entry())));
             }
             for (Entry file : files) {
-                if (!later.contains(KeptFiles.pathOf(file))
-                        && selector.apply(history, file) instanceof DataFile selected) {
-                    kept.add(new Kept(selected, history.root(), file.path()));
+                if (later.contains(KeptFiles.pathOf(file))) {
+                    continue;
+                }
+                if (selector.apply(history, file) instanceof DataFile selected) {
+                    kept.add(new Kept(selected, history.root(), file.path(), true));
+                } else if (view.locations(history, file.path())
+                                .map(location -> byFolder.get(Entry.parentOf(location)))
+                                .filter(Objects::nonNull)
+                                .findFirst()
+                                .orElse(null)
+                        instanceof DataFile beside) {
+                    kept.add(new Kept(
+                            beside.with(file.at(
+                                    Entry.join(Entry.parentOf(beside.entry().path()), file.name()))),
+                            history.root(),
+                            file.path(),
+                            false));
                 }
             }
         }

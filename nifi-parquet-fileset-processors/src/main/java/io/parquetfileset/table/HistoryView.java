@@ -150,7 +150,7 @@ public final class HistoryView {
                 : null;
     }
 
-    private Stream<String> locations(History history, @Nullable String path) {
+    Stream<String> locations(History history, @Nullable String path) {
         return path == null
                 ? Stream.empty()
                 : requireNonNull(mounts.get(history)).stream()

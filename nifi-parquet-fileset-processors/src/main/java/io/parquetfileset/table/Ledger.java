@@ -200,6 +200,16 @@ public final class Ledger {
         pending.remove(pendingPath(intent.id()));
     }
 
+    /** Has a retry of this input do its work again. */
+    synchronized void forget(String key) throws IOException {
+        for (Pending known : List.copyOf(pending.values())) {
+            if (known.manifest.intent() instanceof Manifest.Intent intent
+                    && known.manifest.inputs().containsKey(key)) {
+                withdraw(intent);
+            }
+        }
+    }
+
     private static String pendingPath(String id) {
         return Bookkeeping.PENDING + "/" + id + ".json";
     }

@@ -150,6 +150,13 @@ public final class Revisions implements AutoCloseable {
         return List.copyOf(made.values());
     }
 
+    /** Has a retry of the input with this key make commits of its own. */
+    public void forget(String key) throws IOException {
+        for (Revision revision : byRoot.values()) {
+            revision.root().ledger().forget(qualified(key));
+        }
+    }
+
     /** Once NiFi has recorded what has become of these inputs. */
     public void acknowledge(Collection<String> keys) {
         byRoot.values()

@@ -22,6 +22,7 @@ import io.parquetfileset.table.Revisions;
 import io.parquetfileset.table.UnfinishedCommitException;
 import io.parquetfileset.table.WritableFolders;
 import io.parquetfileset.tasks.Resources;
+import io.parquetfileset.tasks.Workers;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.time.Duration;
@@ -35,6 +36,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListSet;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Removes the rows that match a filter from a file set, and every copy of them under {@code _fileset}. For one deletion. */
@@ -208,26 +210,31 @@ public final class Deletion {
         if (!(new HiddenCopies(search.listing(), query.files()).kept() instanceof List<HiddenCopies.Kept> kept)) {
             return false;
         }
-        Map<DataFile, Revisions.Slot> slots = new IdentityHashMap<>();
+        Map<DataFile, HiddenCopies.Kept> copies = new IdentityHashMap<>();
         kept.stream()
                 .filter(copy -> !clean.contains(copy.file().identity()))
-                .forEach(copy -> slots.put(
-                        copy.file(),
-                        new Revisions.Slot(
-                                revisions.at(copy.root()), copy.file().entry().at(copy.path()))));
+                .forEach(copy -> copies.put(copy.file(), copy));
+        Function<Inspected, Revisions.Slot> slots = file -> {
+            HiddenCopies.Kept copy = requireNonNull(copies.get(file.file()));
+            return new Revisions.Slot(
+                    revisions.at(copy.root()), copy.file().entry().at(copy.path()));
+        };
+        // A reader that still needs such a file fails, where with a stand-in it might miss rows that are not deleted.
+        Workers.Action<Inspected> dropWhole = file -> slots.apply(file)
+                .revision()
+                .replace(new OldFile(slots.apply(file).file(), file.rows()), true, null);
         search.hidden(
-                List.copyOf(slots.keySet()),
+                List.copyOf(copies.keySet()),
                 (file, matching) -> {
                     if (matching.isEmpty()) {
                         clean.add(file.file().identity());
+                    } else if (requireNonNull(copies.get(file.file())).selected()) {
+                        stage(file, matching, slots.apply(file), true);
                     } else {
-                        stage(file, matching, requireNonNull(slots.get(file.file())), true);
+                        dropWhole.run(file);
                     }
                 },
-                file -> {
-                    Revisions.Slot slot = requireNonNull(slots.get(file.file()));
-                    slot.revision().replace(new OldFile(slot.file(), file.rows()), true, null);
-                });
+                dropWhole);
         return true;
     }
 
@@ -246,8 +253,13 @@ public final class Deletion {
                 abandoned = left;
             }
         }
+        String waiting = waitingCopies(search, hidden.waiting());
+        if (waiting != null && key != null) {
+            // The next try has that load's rows to delete.
+            revisions.forget(key);
+        }
         return new Result(
-                ReportedFile.of(revisions.made(), index), emptied, waitingCopies(search, hidden.waiting()), abandoned);
+                ReportedFile.of(revisions.made(), index), emptied, waiting, waiting == null ? abandoned : null);
     }
 
     private static @Nullable String waitingCopies(DeletionSearch search, List<HiddenCopies.Waiting> parts)

@@ -7,8 +7,12 @@ import io.parquetfileset.scan.Plan;
 import io.parquetfileset.scan.Query;
 import io.parquetfileset.scan.RowSearch;
 import io.parquetfileset.scan.RunSchema;
+import io.parquetfileset.schema.Column;
+import io.parquetfileset.schema.ColumnType;
 import io.parquetfileset.schema.ColumnType.StructType;
 import io.parquetfileset.schema.FileSetException;
+import io.parquetfileset.schema.Names;
+import io.parquetfileset.schema.Widening;
 import io.parquetfileset.table.DataFile;
 import io.parquetfileset.table.FileIndex;
 import io.parquetfileset.table.Inspected;
@@ -39,7 +43,11 @@ final class DeletionSearch {
     DeletionSearch(FileIndex index, Query query) throws IOException {
         this.index = index;
         this.query = query;
-        listing = index.list(query.files());
+        // Whether 10 is more than '5' depends on all names of that key, also those that the filter would rule out.
+        listing = index.list(
+                query.filter().dependsOnTypes() && index.schema() == null
+                        ? query.withoutSelection().files()
+                        : query.files());
         RunSchema checked = FilterCheck.requireBindable(index, listing, query);
         stored = checked == null ? StructType.EMPTY : checked.ofFiles();
         columns = checked == null ? null : checked.merged();
@@ -82,12 +90,30 @@ final class DeletionSearch {
                 columns != null,
                 Plan.Coverage.ALL);
         RowSearch search = new RowSearch(plan);
+        StructType current = plan.schema().merged();
+        List<Column> tested = current.size() == 0
+                ? List.of()
+                : query.filter().columns(current).stream()
+                        .map(field -> current.columns().get(field.indexes().getFirst()))
+                        .toList();
         RowSearch.forEach(plan.files(), query.resources().threads(), file -> {
+            if (tested.stream().anyMatch(column -> wasRetyped(file.schema(), column))) {
+                inDoubt.run(file);
+                return;
+            }
             try {
                 finding.accept(file, search.matching(file));
             } catch (FileSetException e) {
                 inDoubt.run(file);
             }
         });
+    }
+
+    /** Only a change of type knows what it has made of the values, by its own zone and pattern. */
+    private static boolean wasRetyped(StructType copy, Column now) {
+        int column = new Names(copy).find(now.name());
+        return column >= 0
+                && !(now.type() instanceof ColumnType.BinaryType && copy.type(column) instanceof ColumnType.TextType)
+                && !now.type().equals(Widening.common(now.type(), copy.type(column)));
     }
 }

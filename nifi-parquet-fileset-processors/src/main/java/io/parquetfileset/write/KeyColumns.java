@@ -3,6 +3,7 @@ package io.parquetfileset.write;
 import io.parquetfileset.parquet.WriteOptions;
 import io.parquetfileset.rows.Batch;
 import io.parquetfileset.rows.ByteSink;
+import io.parquetfileset.rows.Vector;
 import io.parquetfileset.schema.ColumnType;
 import io.parquetfileset.schema.ColumnType.StructType;
 import io.parquetfileset.schema.FileSetException;
@@ -16,6 +17,7 @@ import java.util.stream.Stream;
 final class KeyColumns {
     private final StructType schema;
     private final int[] keys;
+    private final int[] latestBy;
     private final int[] all;
     private final SortKeys key;
     private final SortKeys version;
@@ -27,7 +29,7 @@ final class KeyColumns {
                 .mapToInt(name -> require(names, name, "Key Columns"))
                 .distinct()
                 .toArray();
-        int[] latestBy = Stream.ofNullable(rules.latestBy())
+        latestBy = Stream.ofNullable(rules.latestBy())
                 .mapToInt(name -> require(names, name, "Latest By"))
                 .toArray();
         all = IntStream.concat(Arrays.stream(keys), Arrays.stream(latestBy))
@@ -66,6 +68,11 @@ final class KeyColumns {
     /** Just the columns that it reads. */
     StructType needed() {
         return schema.select(all);
+    }
+
+    /** Whether Latest By is set, and null in this row. */
+    boolean lacksVersion(Batch batch, int row) {
+        return latestBy.length > 0 && batch.column(latestBy[0]).position(row) == Vector.NULL;
     }
 
     void writeKey(Batch batch, int row, ByteSink out) {

@@ -7,6 +7,7 @@ import io.parquetfileset.filter.RowFilter;
 import io.parquetfileset.parquet.ReadOptions;
 import io.parquetfileset.pattern.PathFacts;
 import io.parquetfileset.rows.DeclaredTypes;
+import io.parquetfileset.rows.Moments;
 import io.parquetfileset.scan.RowSearch;
 import io.parquetfileset.schema.ColumnType;
 import io.parquetfileset.schema.ColumnType.StructType;
@@ -38,6 +39,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -200,6 +202,7 @@ public final class TypeChange {
                     && FolderRecord.latest(root) instanceof FolderRecord.Latest latest) {
                 records.put(root, latest);
                 requireSameBuckets(latest.record());
+                requireSameZone(latest.record());
             }
         }
         List<HiddenCopies.Waiting> parts = hidden.waiting();
@@ -216,6 +219,20 @@ public final class TypeChange {
             }
         }
         return records;
+    }
+
+    /** A time that was converted in another zone could belong in another day's folder. */
+    private void requireSameZone(FolderRecord record) {
+        StructType after = SchemaEvolution.asDeclared(record.schema(), declared);
+        if (record.zone() instanceof String theirs
+                && !ZoneId.of(theirs).getRules().equals(query.options().zone().getRules())
+                && IntStream.range(0, after.size())
+                        .anyMatch(i -> Moments.isTemporal(after.type(i))
+                                && !after.type(i).equals(record.schema().type(i)))) {
+            throw new FileSetException(
+                    "The dates in this folder's paths are in %s, but Time Zone is %s. Set it to %1$s."
+                            .formatted(theirs, query.options().zone()));
+        }
     }
 
     private void requireSameBuckets(FolderRecord record) {

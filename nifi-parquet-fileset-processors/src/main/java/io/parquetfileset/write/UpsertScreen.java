@@ -123,6 +123,12 @@ final class UpsertScreen implements RowScreen {
         for (int row : deleteWhen == null ? new int[0] : deleteWhen.select(batch::column, batch.size())) {
             out.set(row);
             deleting.set(seen + row);
+            if (!keyless.get(row) && bound.lacksVersion(batch, row)) {
+                invalid.reject(
+                        row,
+                        new UnfitException("a row that deletes needs a value to compare")
+                                .in(requireNonNull(rules.latestBy())));
+            }
         }
         if (out.isEmpty()) {
             return null;

@@ -19,6 +19,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.nifi.util.MockFlowFile;
@@ -146,11 +147,42 @@ class DeletionTest {
                 "Load Size",
                 "2");
         delete("customer = 'bob'");
-        assertThat(Flow.deleter(folder, "customer = 'secret-anna' AND day = 1")
-                        .run()
-                        .error())
-                .contains("load [tonight]");
+        Flow flow = Flow.deleter(folder, "customer = 'secret-anna' AND day = 1");
+        Map<String, String> retried = Map.of("uuid", UUID.randomUUID().toString());
+        assertThat(flow.run(retried).error()).contains("load [tonight]");
         assertThat(ids()).containsExactly("3", "4", "5");
+
+        append("7,bob,1\n", "Write Mode", "Overwrite Partitions", "Load Identifier", "tonight", "Load Size", "2");
+        flow.run(retried).one("success");
+        assertThat(ids()).containsExactly("3", "4", "5", "7");
+    }
+
+    @Test
+    void copiesWithAnEarlierTypeOrAnotherNameGoToo() throws IOException {
+        Flow.textWriter(folder, "Compression", "UNCOMPRESSED", "Column Types", "n DOUBLE")
+                .run("n,name\n12345678901,secret\n2,bob\n")
+                .succeeded();
+        new Flow(CompactParquetFileSet.class, folder, "Column Types", "n STRING", "Compression", "UNCOMPRESSED")
+                .run()
+                .succeeded();
+        delete("n = '12345678901'").assertAttributeEquals("record.count", "1");
+        assertThat(filesWith("secret")).isEmpty();
+
+        Flow.textWriter(folder, "Compression", "UNCOMPRESSED", "File", "new.parquet")
+                .run("n,name\n3,secret\n")
+                .succeeded();
+        new Flow(CompactParquetFileSet.class, folder).run().succeeded();
+        delete("n = '3'", "File", Flow.files(folder).getFirst()).assertAttributeEquals("record.count", "1");
+        assertThat(filesWith("secret")).isEmpty();
+    }
+
+    @Test
+    void aPathsTypeComesFromAllItsNames() throws IOException {
+        for (String path : List.of("g=1/k=9", "g=1/k=10", "g=2/k=abc")) {
+            Duck.write(folder.resolve(path + "/a.parquet"), "SELECT 1 AS id");
+        }
+        delete("g = 1 AND k > '5'");
+        assertThat(Flow.files(folder)).containsExactly("g=1/k=10/a.parquet", "g=2/k=abc/a.parquet");
     }
 
     @ParameterizedTest
@@ -160,6 +192,7 @@ class DeletionTest {
             day = 9 AND custmer IS NULL   | does not exist
             day = 1 OR custmer = 'x'      | does not exist
             customer <> :who              | came out empty
+            customer NOT IN :none         | came out empty
             'customer' <> 'bob'           | names no column
             day < 'yesterday'             | cannot compare
             _file_size > 0                | does not exist
@@ -167,7 +200,13 @@ class DeletionTest {
     void aMistakenFilterDeletesNothing(String filter, String message) throws IOException {
         threeDays();
         List<String> before = Flow.files(folder);
-        assertThat(Flow.deleter(folder, filter, "who", filter.contains(":who") ? "${absent}" : "x")
+        assertThat(Flow.deleter(
+                                folder,
+                                filter,
+                                "who",
+                                filter.contains(":who") ? "${absent}" : "x",
+                                "none",
+                                filter.contains(":none") ? "[ ]" : "x")
                         .run()
                         .error())
                 .contains(message);

@@ -49,16 +49,30 @@ class TypeChangeTest {
     @CsvSource(delimiter = '|', textBlock = """
             zip INT8           | column [zip]: value [1234] does not fit INT8
             amount INT64       | value [1.5] does not fit
+            sold INT64         | value [007] does not fit
             zap STRING         | [zap] in Column Types does not exist
             k DECIMAL(5,2)     | names of folders
             """)
     void whatWouldNotFitChangesNothing(String types, String message) throws IOException {
-        append("1,12,5,a\n2,1234,1.5,b\n").succeeded();
+        append("1,12,5,007\n2,1234,1.5,7\n").succeeded();
         List<String> before = Flow.files(folder);
-        assertThat(retype("sold BINARY, " + types).error()).contains(message);
+        assertThat(retype(types.startsWith("sold") ? types : "sold BINARY, " + types)
+                        .error())
+                .contains(message);
         assertThat(Flow.files(folder)).isEqualTo(before);
         append("1,4321,2.5,c\n").succeeded();
         assertThat(types()).containsExactly("amount DOUBLE", "sold VARCHAR", "zip BIGINT");
+    }
+
+    @Test
+    void timesAreConvertedOnlyInTheZoneOfTheirFolders() {
+        append("1,1,1,2027-01-01T23:30:00Z\n", "Partition By", "d={sold:yyyy-MM-dd}", "Time Zone", "Europe/Berlin")
+                .succeeded();
+        Flow flow = retype("sold TIMESTAMP_NTZ");
+        assertThat(flow.error()).contains("Set it to Europe/Berlin");
+        flow.set("Time Zone", "Europe/Berlin").run().succeeded();
+        assertThat(Flow.read(folder, "Columns", "sold,d", "Output Format", "CSV"))
+                .contains("2027-01-02T00:30:00,2027-01-02");
     }
 
     @Test

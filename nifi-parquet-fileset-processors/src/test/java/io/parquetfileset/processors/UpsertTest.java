@@ -53,6 +53,7 @@ class UpsertTest {
         flow.run("id,v,op\n1,4,U\n2,4,D\n3,5,U\n4,1,U\n5,,U\n6,2,U\n6,1,I\n7,1,I\n7,2,D\n8,1,D\n")
                 .succeeded();
         assertThat(rows("id,v,op")).containsExactly("1,5,I", "2,5,I", "3,5,U", "4,1,U", "5,5,I", "6,2,U");
+        assertThat(flow.run("id,v,op\n1,,D\n").error()).contains("column [v]: a row that deletes needs a value");
     }
 
     @ParameterizedTest
