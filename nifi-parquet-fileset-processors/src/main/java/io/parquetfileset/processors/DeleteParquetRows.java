@@ -234,6 +234,9 @@ public final class DeleteParquetRows extends FileSetProcessor {
             trigger.hold(incoming, "The rows are deleted, but that cannot be confirmed yet. " + copies);
             return;
         }
+        if (result.warning() instanceof String warning) {
+            trigger.log().warn("{}", warning);
+        }
         route(trigger, incoming, index.directory().describe(""), result);
         trigger.session().commitAsync(deletion::acknowledge);
     }

@@ -3,6 +3,7 @@ package io.parquetfileset.write;
 import static java.util.Objects.requireNonNull;
 
 import io.parquetfileset.parquet.WriteOptions;
+import io.parquetfileset.pattern.PathPattern;
 import io.parquetfileset.scan.Query;
 import io.parquetfileset.schema.FileSetException;
 import io.parquetfileset.storage.Entry;
@@ -60,12 +61,14 @@ public final class Deletion {
      * @param emptied the locations of the folders that have lost files and got none
      * @param waitingCopies which loads have staged matching rows; null if none has
      * @param abandonedCopies which staged files may hold deleted rows, until a later try removes them; null if none may
+     * @param warning about a setting that selects no file
      */
     public record Result(
             List<List<ReportedFile>> commits,
             Set<String> emptied,
             @Nullable String waitingCopies,
-            @Nullable String abandonedCopies) {
+            @Nullable String abandonedCopies,
+            @Nullable String warning) {
         public long rows() {
             return ReportedFile.files(commits, false)
                             .mapToLong(FileChange::rows)
@@ -88,6 +91,7 @@ public final class Deletion {
     private final Revisions revisions;
     private final String stagedAs;
     private final @Nullable String key;
+    private final @Nullable String oneFile;
 
     /** The identities of the files that have no matching row. */
     private final Set<Long> clean = ConcurrentHashMap.newKeySet();
@@ -95,7 +99,11 @@ public final class Deletion {
     /** {@code query} is one for {@link Query#searching}. */
     public Deletion(WritableFolders folders, FileIndex index, Query query, Settings settings) throws IOException {
         this.folders = folders;
-        this.index = index;
+        oneFile = index instanceof FolderIndex folder ? folder.file() : null;
+        // A pattern also finds the copies beside the file, and the file itself once a deletion has given it a suffix.
+        this.index = oneFile == null
+                ? index
+                : ((FolderIndex) index).selecting(PathPattern.parse(PathPattern.quote(oneFile)), null);
         this.query = query;
         this.settings = settings;
         resources = query.resources();
@@ -147,12 +155,15 @@ public final class Deletion {
         for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
             resources.stop().check();
             revisions.settle();
-            if (revisions.isMade(revisions.home(), key)) {
-                // The one file that was selected has another name by now.
-                return new DeletionSearch(
-                        index instanceof FolderIndex folder ? folder.selecting(folder.pattern(), null) : index, query);
-            }
+            boolean made = revisions.isMade(revisions.home(), key);
             DeletionSearch search = new DeletionSearch(index, query);
+            if (made) {
+                return search;
+            }
+            if (oneFile != null && search.listing().warning() != null) {
+                throw new FileSetException("[%s] does not exist. Check Directory and File."
+                        .formatted(index.directory().describe(oneFile)));
+            }
             try {
                 stageInPlace(search);
                 if (stageKept(search) && revisions.commit(key == null ? Map.of() : Map.of(key, 0L), null)) {
@@ -259,7 +270,11 @@ public final class Deletion {
             revisions.forget(key);
         }
         return new Result(
-                ReportedFile.of(revisions.made(), index), emptied, waiting, waiting == null ? abandoned : null);
+                ReportedFile.of(revisions.made(), index),
+                emptied,
+                waiting,
+                waiting == null ? abandoned : null,
+                revisions.made().isEmpty() ? search.listing().warning() : null);
     }
 
     private static @Nullable String waitingCopies(DeletionSearch search, List<HiddenCopies.Waiting> parts)
