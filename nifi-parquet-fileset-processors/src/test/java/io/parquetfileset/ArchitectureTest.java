@@ -84,8 +84,10 @@ class ArchitectureTest {
     }
 
     @Test
-    void noRowGoesThroughAvro() {
+    void onlySchemasGoThroughAvro() {
         noClasses()
+                .that()
+                .haveNameNotMatching(".*AvroSchemas.*")
                 .should()
                 .dependOnClassesThat()
                 .resideInAPackage("org.apache.avro..")

@@ -1,5 +1,6 @@
 package io.parquetfileset;
 
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -9,12 +10,14 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.ServiceLoader;
 import java.util.stream.Stream;
 import org.apache.nifi.annotation.behavior.WritesAttributes;
 import org.apache.nifi.annotation.documentation.CapabilityDescription;
 import org.apache.nifi.annotation.documentation.Tags;
 import org.apache.nifi.annotation.documentation.UseCase;
+import org.apache.nifi.components.AllowableValue;
 import org.apache.nifi.components.ConfigurableComponent;
 import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.controller.ControllerService;
@@ -43,14 +46,13 @@ class DocumentationTest {
 
     private static String row(PropertyDescriptor property) {
         List<String> notes = new ArrayList<>(List.of(prose(property.getDescription())));
-        if (property.getAllowableValues() != null
-                && !String.valueOf(property.getDefaultValue()).matches("true|false")) {
-            notes.add(property.getAllowableValues().stream()
-                    .map(value -> code(value.getValue()))
-                    .collect(joining(", ", "One of ", ".")));
+        if (property.getAllowableValues() != null) {
+            property.getAllowableValues()
+                    .forEach(
+                            value -> notes.add("<br>" + code(value.getValue()) + ": " + prose(value.getDescription())));
         }
         property.getDependencies()
-                .forEach(on -> notes.add("Applies when " + on.getPropertyName() + " is "
+                .forEach(on -> notes.add("<br>Applies when " + on.getPropertyName() + " is "
                         + (on.getDependentValues() == null
                                 ? "set"
                                 : on.getDependentValues().stream()
@@ -84,6 +86,10 @@ class DocumentationTest {
             component.getPropertyDescriptors().forEach(property -> page.append(row(property)));
             if (component instanceof Processor processor) {
                 page.append("\n| relationship | |\n|---|---|\n");
+                // These two add a relationship each.
+                Map.of("Invalid Records", "Route", "Report Files", "true")
+                        .forEach((name, value) -> processor.onPropertyModified(
+                                new PropertyDescriptor.Builder().name(name).build(), null, value));
                 processor.getRelationships().stream()
                         .sorted()
                         .forEach(each -> page.append(
@@ -102,11 +108,39 @@ class DocumentationTest {
 
     @Test
     void everyComponentHasTagsAUseCaseAndADetailsPage() {
-        assertThat(components()).hasSize(12).allSatisfy(component -> {
+        assertThat(components()).hasSize(14).allSatisfy(component -> {
             assertThat(component.getClass().getAnnotation(Tags.class).value()).contains("parquet");
             assertThat(component.getClass().getAnnotationsByType(UseCase.class)).isNotEmpty();
             assertThat(getClass().getResource("/docs/" + component.getClass().getName() + "/additionalDetails.md"))
                     .isNotNull();
         });
+    }
+
+    @Test
+    void everyPropertyAndAllowableValueHasADescription() {
+        assertThat(components().stream().flatMap(component -> component.getPropertyDescriptors().stream()))
+                .allSatisfy(property -> {
+                    assertThat(property.getDescription()).as(property.getName()).isNotBlank();
+                    assertThat(requireNonNullElse(property.getAllowableValues(), List.<AllowableValue>of()))
+                            .as(property.getName())
+                            .allMatch(value -> value.getDescription() != null);
+                });
+    }
+
+    /** NiFi's dialog shows nine without scrolling. */
+    @Test
+    void theFirstNinePropertiesSayWhereTheFilesAre() {
+        assertThat(components().stream().filter(Processor.class::isInstance))
+                .allSatisfy(processor -> assertThat(processor.getPropertyDescriptors().stream()
+                                .filter(property -> property.getDependencies().stream()
+                                        .allMatch(on -> on.getDependentValues() != null
+                                                && on.getDependentValues()
+                                                        .contains(processor
+                                                                .getPropertyDescriptor(on.getPropertyName())
+                                                                .getDefaultValue())))
+                                .limit(9)
+                                .map(PropertyDescriptor::getName))
+                        .startsWith("Directory")
+                        .contains("Storage Credentials", "Catalog"));
     }
 }

@@ -67,6 +67,14 @@ public final class FileLayout {
         static final int ELEMENT = -1;
     }
 
+    /** How decimals are stored. */
+    enum Decimals {
+        /** As integers, where those hold them. */
+        COMPACT,
+        OF_FIXED_LENGTH,
+        AS_BYTES
+    }
+
     final MessageType message;
     /** The schema for the footer, where parquet-java would store another. */
     final @Nullable List<SchemaElement> exactSchema;
@@ -78,19 +86,18 @@ public final class FileLayout {
 
     /** Options that name a column outside {@code schema} do not apply. */
     public FileLayout(StructType schema, WriteOptions options) {
-        this(message(schema), null, options);
+        this(
+                message("schema", schema, options.forOlderReaders() ? Decimals.OF_FIXED_LENGTH : Decimals.COMPACT),
+                null,
+                options);
     }
 
-    private static MessageType message(StructType schema) {
+    static MessageType message(String name, StructType schema, Decimals decimals) {
         return new MessageType(
-                "schema",
+                name,
                 schema.columns().stream()
-                        .map(column -> field(column.name(), column.type(), Repetition.OPTIONAL))
+                        .map(column -> field(column.name(), column.type(), Repetition.OPTIONAL, decimals))
                         .toList());
-    }
-
-    static List<SchemaElement> elementsOf(StructType schema) {
-        return elements(message(schema));
     }
 
     /** Stores each column just as an existing file does. */
@@ -149,7 +156,7 @@ public final class FileLayout {
         return leaves.size();
     }
 
-    private static List<SchemaElement> elements(MessageType message) {
+    static List<SchemaElement> elements(MessageType message) {
         return CONVERTER.toParquetMetadata(
                         1,
                         new ParquetMetadata(
@@ -193,20 +200,22 @@ public final class FileLayout {
         return longer;
     }
 
-    private static Type field(String name, ColumnType type, Repetition repetition) {
+    private static Type field(String name, ColumnType type, Repetition repetition, Decimals decimals) {
         return switch (type) {
             case StructType struct ->
                 new GroupType(
                         repetition,
                         name,
                         struct.columns().stream()
-                                .map(column -> field(column.name(), column.type(), Repetition.OPTIONAL))
+                                .map(column -> field(column.name(), column.type(), Repetition.OPTIONAL, decimals))
                                 .toList());
             case ListType list ->
                 Types.buildGroup(repetition)
                         .as(LogicalTypeAnnotation.listType())
                         .addField(new GroupType(
-                                Repetition.REPEATED, "list", field("element", list.element(), Repetition.OPTIONAL)))
+                                Repetition.REPEATED,
+                                "list",
+                                field("element", list.element(), Repetition.OPTIONAL, decimals)))
                         .named(name);
             case MapType map ->
                 Types.buildGroup(repetition)
@@ -214,12 +223,12 @@ public final class FileLayout {
                         .addField(new GroupType(
                                 Repetition.REPEATED,
                                 "key_value",
-                                field("key", map.key(), Repetition.REQUIRED),
-                                field("value", map.value(), Repetition.OPTIONAL)))
+                                field("key", map.key(), Repetition.REQUIRED, decimals),
+                                field("value", map.value(), Repetition.OPTIONAL, decimals)))
                         .named(name);
             default -> {
-                Types.PrimitiveBuilder<PrimitiveType> primitive = Types.primitive(physical(type), repetition)
-                        .length(length(type))
+                Types.PrimitiveBuilder<PrimitiveType> primitive = Types.primitive(physical(type, decimals), repetition)
+                        .length(length(type, decimals))
                         .as(annotation(type));
                 // Left alone, floats get a newer order that not every reader knows.
                 yield (type instanceof FloatType ? primitive.columnOrder(ColumnOrder.typeDefined()) : primitive)
@@ -228,13 +237,14 @@ public final class FileLayout {
         };
     }
 
-    private static PrimitiveTypeName physical(ColumnType type) {
-        if (length(type) > 0) {
+    private static PrimitiveTypeName physical(ColumnType type, Decimals decimals) {
+        if (length(type, decimals) > 0) {
             return PrimitiveTypeName.FIXED_LEN_BYTE_ARRAY;
         }
         return switch (type) {
             case BoolType unused -> PrimitiveTypeName.BOOLEAN;
             case IntType integer when integer.bits() == 64 -> PrimitiveTypeName.INT64;
+            case DecimalType unused when decimals == Decimals.AS_BYTES -> PrimitiveTypeName.BINARY;
             case DecimalType decimal when decimal.precision() > 9 -> PrimitiveTypeName.INT64;
             case TimeType time when time.unit() != Resolution.MILLIS -> PrimitiveTypeName.INT64;
             case TimestampType timestamp ->
@@ -244,10 +254,11 @@ public final class FileLayout {
         };
     }
 
-    private static int length(ColumnType type) {
+    private static int length(ColumnType type, Decimals decimals) {
         return switch (type) {
             case DecimalType decimal
-            when !decimal.fitsLong() -> BigInteger.TEN.pow(decimal.precision()).bitLength() / 8 + 1;
+            when decimals == Decimals.OF_FIXED_LENGTH || (decimals == Decimals.COMPACT && !decimal.fitsLong()) ->
+                BigInteger.TEN.pow(decimal.precision()).bitLength() / 8 + 1;
             case FloatType floating when floating.bits() == 16 -> 2;
             case BinaryType binary -> binary.length();
             case UuidType unused -> 16;

@@ -41,8 +41,9 @@ public final class FileSchema {
     }
 
     /** The same columns with these types. Those that keep theirs are stored as before, and all keep their field IDs. */
-    public FileSchema withTypes(StructType types) {
-        SchemaTree fresh = SchemaTree.of(FileLayout.elementsOf(types));
+    public FileSchema withTypes(StructType types, boolean forOlderReaders) {
+        SchemaTree fresh = SchemaTree.of(FileLayout.elements(FileLayout.message(
+                "schema", types, forOlderReaders ? FileLayout.Decimals.OF_FIXED_LENGTH : FileLayout.Decimals.COMPACT)));
         for (int i = 0; i < types.size(); i++) {
             SchemaTree before = stored.children().get(i);
             if (types.type(i).equals(type().type(i))) {

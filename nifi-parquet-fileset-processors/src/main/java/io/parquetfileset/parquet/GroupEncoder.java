@@ -15,13 +15,21 @@ public final class GroupEncoder implements AutoCloseable {
     private static final long MAX_WEIGHT = EncodedGroup.MAX_WEIGHT / 2;
 
     private final FileLayout layout;
+    private final long minWeight;
     private final InOrder<List<EncodedGroup>> encoding;
     private KeptBatches group = new KeptBatches();
     private long largestRow;
 
     /** {@code consumer} gets the groups in order, on the calling thread. */
     public GroupEncoder(FileLayout layout, Resources resources, Workers.Action<List<EncodedGroup>> consumer) {
+        this(layout, EncodedGroup.MIN_WEIGHT, resources, consumer);
+    }
+
+    /** Up to {@code minWeight}, a group takes its memory without asking. */
+    public GroupEncoder(
+            FileLayout layout, long minWeight, Resources resources, Workers.Action<List<EncodedGroup>> consumer) {
         this.layout = layout;
+        this.minWeight = minWeight;
 
         encoding = new InOrder<>(resources.threads(), resources.memory().encoding(), consumer);
     }
@@ -31,8 +39,7 @@ public final class GroupEncoder implements AutoCloseable {
         long before = group.weight();
         group.add(batch);
         largestRow = Math.max(largestRow, (group.weight() - before) / batch.size());
-        if (group.weight() >= MAX_WEIGHT
-                || (group.weight() >= EncodedGroup.MIN_WEIGHT && !encoding.affords(footprint()))) {
+        if (group.weight() >= MAX_WEIGHT || (group.weight() >= minWeight && !encoding.affords(footprint()))) {
             encoding.submit(takeGroup());
         }
     }

@@ -3,7 +3,6 @@ package io.parquetfileset.parquet;
 import io.parquetfileset.rows.Batch;
 import io.parquetfileset.rows.RowOutput;
 import io.parquetfileset.rows.Rows;
-import io.parquetfileset.schema.AvroSchemas;
 import io.parquetfileset.tasks.Resources;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -11,6 +10,8 @@ import java.util.Map;
 
 /** One Parquet file, with the run's schema. */
 public final class ParquetContentOutput implements RowOutput {
+    public static final String MIME_TYPE = "application/vnd.apache.parquet";
+
     private final Resources resources;
 
     public ParquetContentOutput(Resources resources) {
@@ -42,6 +43,6 @@ public final class ParquetContentOutput implements RowOutput {
             encoder.finish();
         }
         file.finish(Map.of());
-        return AvroSchemas.attributes("application/vnd.apache.parquet", rows.schema());
+        return AvroSchemas.attributes(MIME_TYPE, rows.schema(), rows.statedAvroSchema());
     }
 }

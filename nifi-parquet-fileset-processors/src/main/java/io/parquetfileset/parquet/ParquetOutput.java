@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import org.apache.parquet.bytes.BytesInput;
 import org.apache.parquet.column.Encoding;
+import org.apache.parquet.column.page.DictionaryPage;
 import org.apache.parquet.format.FileMetaData;
 import org.apache.parquet.format.RowGroup;
 import org.apache.parquet.format.Util;
@@ -131,7 +132,15 @@ public final class ParquetOutput {
             writer.startColumn(
                     chunk.leaf().descriptor(), chunk.entries(), chunk.leaf().codec());
             if (chunk.dictionary() != null) {
-                writer.writeDictionaryPage(chunk.dictionary());
+                DictionaryPage dictionary = chunk.dictionary();
+                writer.writeDictionaryPage(
+                        layout.options.forOlderReaders()
+                                ? new DictionaryPage(
+                                        dictionary.getBytes(),
+                                        dictionary.getUncompressedSize(),
+                                        dictionary.getDictionarySize(),
+                                        dictionaryEncoding())
+                                : dictionary);
             }
             for (ChunkEncoder.Page page : chunk.pages()) {
                 writer.writeDataPage(
@@ -142,7 +151,7 @@ public final class ParquetOutput {
                         page.rows(),
                         Encoding.RLE,
                         Encoding.RLE,
-                        chunk.dictionary() == null ? Encoding.PLAIN : Encoding.RLE_DICTIONARY);
+                        chunk.dictionary() == null ? Encoding.PLAIN : dictionaryEncoding());
             }
             if (chunk.bloomFilter() != null) {
                 writer.addBloomFilterForPath(
@@ -154,6 +163,11 @@ public final class ParquetOutput {
         metadataBytes += group.metadataBytes;
         rows += group.rows;
         chunks += group.chunks.size();
+    }
+
+    @SuppressWarnings("deprecation") // The two differ in their name alone.
+    private Encoding dictionaryEncoding() {
+        return layout.options.forOlderReaders() ? Encoding.PLAIN_DICTIONARY : Encoding.RLE_DICTIONARY;
     }
 
     public void finish(Map<String, String> entries) throws IOException {

@@ -85,7 +85,7 @@ final class Shredded {
         if (positions == null || vector.size() == 0) {
             return;
         }
-        if (from == null && definition == 0) {
+        if (from == null && definition == 0 && mayBeNull) {
             places = positions;
             return;
         }
@@ -99,8 +99,9 @@ final class Shredded {
             resolved[i] = (row & ended) | ((position ^ (definition & (position >> 31))) & ~ended);
         }
         if (nulls < 0 && !mayBeNull) {
-            throw new FileSetException("A map in column [%s] has a null key, which Parquet cannot store."
-                    .formatted(leaf.descriptor().getPath()[0]));
+            throw new FileSetException(
+                    "Column [%s] has a null where there may be none: as the key of a map, or in a field that the Avro schema requires."
+                            .formatted(leaf.descriptor().getPath()[0]));
         }
         places = resolved;
     }

@@ -57,7 +57,7 @@ final class ContentOpener implements FlowFileInput.Opener {
         if (format.equals(InputProperties.PARQUET)
                 || (format.equals(InputProperties.AUTOMATIC)
                         && PARQUET_START.matcher(new String(start, ISO_8859_1)).matches())) {
-            return new ParquetInputReader(bytes, flowFile.getSize(), resources);
+            return new ParquetInputReader(bytes, resources);
         }
         text = text != null
                 ? text

@@ -1,10 +1,10 @@
 package io.parquetfileset.processors;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.parquetfileset.parquet.AvroSchemas;
 import io.parquetfileset.run.RunRequest;
 import io.parquetfileset.scan.Description;
 import io.parquetfileset.scan.Plan;
-import io.parquetfileset.schema.AvroSchemas;
 import io.parquetfileset.schema.ColumnType.StructType;
 import io.parquetfileset.schema.FileSetException;
 import io.parquetfileset.schema.Json;
@@ -128,7 +128,8 @@ public final class DescribeParquetFileSet extends FileSetProcessor {
                 settings.isSet(LocationProperties.CATALOG)
                         ? settings.strict(LocationProperties.TABLE)
                         : Entry.nameOf(directory).replaceAll("\\W", "_"),
-                AvroSchemas.of(plan.schema().output()),
+                Json.MAPPER.readTree(
+                        AvroSchemas.of(plan.schema().output(), plan.schema().statedAvroSchema())),
                 settings.flag(LIST_FILES));
         FlowFile document = session.write(
                 FlowFileOutput.child(session, incoming, directory), out -> Json.MAPPER.writeValue(out, description));

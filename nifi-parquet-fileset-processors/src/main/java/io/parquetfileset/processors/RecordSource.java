@@ -47,8 +47,7 @@ final class RecordSource {
         try {
             return new RecordInputReader(
                     reader(flowFile.getAttributes(), stream, flowFile.getSize()),
-                    filter -> reader(
-                            flowFile.getAttributes(), filter.apply(stream.second(again, flowFile.getSize())), -1),
+                    filter -> reader(flowFile.getAttributes(), filter.apply(stream.second(again)), -1),
                     () -> stream.position,
                     timestampUnit);
         } catch (MalformedRecordException | RuntimeException e) {
@@ -94,10 +93,10 @@ final class RecordSource {
         }
 
         /** From the start. A session may allow one reading at a time, so from here on both are of a copy. */
-        InputStream second(Supplier<InputStream> again, long size) throws IOException {
+        InputStream second(Supplier<InputStream> again) throws IOException {
             in.close();
             try (InputStream whole = again.get()) {
-                copy = new ContentCopy(whole, size, resources);
+                copy = new ContentCopy(whole, resources);
             }
             in = copy.stream(position);
             return copy.stream(0);

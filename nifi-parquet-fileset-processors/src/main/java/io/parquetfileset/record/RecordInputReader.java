@@ -14,7 +14,6 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.function.LongSupplier;
@@ -36,7 +35,7 @@ import org.jspecify.annotations.Nullable;
 public final class RecordInputReader implements Input.Reader {
     private static final int CHUNK_VALUES = 16_384;
     private static final int CHUNK_CHARACTERS = 1 << 20;
-    private static final int BOXED_BYTES = 32;
+
     /** How NiFi's CSV readers name a cell beyond the header. */
     private static final String SURPLUS_CELL = "unknown_field_index_";
 
@@ -160,20 +159,9 @@ public final class RecordInputReader implements Input.Reader {
         long characters = 0;
         for (int i = 0; i < fields.length; i++) {
             guesses[i] = inferred ? TypeGuesses.refine(guesses[i], row[i]) : guesses[i];
-            characters += weight(row[i]);
+            characters += RecordValues.weight(row[i]);
         }
         return characters;
-    }
-
-    private static long weight(@Nullable Object value) {
-        return switch (value) {
-            case String text -> text.length();
-            case byte[] bytes -> bytes.length;
-            case Map<?, ?> fields -> weight(fields.values());
-            case Collection<?> items ->
-                items.stream().mapToLong(item -> BOXED_BYTES + weight(item)).sum();
-            case null, default -> 0;
-        };
     }
 
     /** The readers make null of an empty cell only in the columns that they know, and put a mark for bytes they cannot decode. */

@@ -1,15 +1,17 @@
 package io.parquetfileset.record;
 
+import io.parquetfileset.parquet.AvroSchemas;
+import io.parquetfileset.rows.Batch;
 import io.parquetfileset.rows.Boxing;
 import io.parquetfileset.rows.Bytes;
 import io.parquetfileset.rows.Lists;
 import io.parquetfileset.rows.Longs;
+import io.parquetfileset.rows.Moments;
 import io.parquetfileset.rows.Printer;
 import io.parquetfileset.rows.Structs;
 import io.parquetfileset.rows.Texts;
 import io.parquetfileset.rows.Values;
 import io.parquetfileset.rows.Vector;
-import io.parquetfileset.schema.AvroSchemas;
 import io.parquetfileset.schema.Column;
 import io.parquetfileset.schema.ColumnType;
 import io.parquetfileset.schema.ColumnType.BinaryType;
@@ -37,12 +39,15 @@ import java.time.LocalTime;
 import java.time.ZoneId;
 import java.time.temporal.Temporal;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.IntStream;
+import org.apache.nifi.serialization.SimpleRecordSchema;
 import org.apache.nifi.serialization.record.DataType;
 import org.apache.nifi.serialization.record.MapRecord;
+import org.apache.nifi.serialization.record.Record;
 import org.apache.nifi.serialization.record.RecordFieldType;
 import org.apache.nifi.serialization.record.RecordSchema;
 import org.apache.nifi.serialization.record.type.ArrayDataType;
@@ -65,7 +70,37 @@ record RecordShape(ColumnType type, Maker maker) {
     enum Dialect {
         AVRO,
         CSV,
+        /** Every type, by {@link ExactTypes} and {@link ExactValues}. */
+        EXACT,
         OTHER
+    }
+
+    /** A boxed value, and its entry in a record's map. */
+    static final int CELL_BYTES = 90;
+
+    private static final int CACHED_ENTRIES = 4096;
+
+    /** Of the shape of a whole row. */
+    List<Record> records(Batch batch) {
+        Structs rows = new Structs(batch.columns(), batch.size());
+        return IntStream.range(0, batch.size())
+                .mapToObj(row -> (Record) maker.make(rows, row))
+                .toList();
+    }
+
+    /** Makes each entry of a small dictionary once. */
+    private static Maker cached(Maker maker) {
+        Function<Values, Object[]> room = values -> new Object[values.count()];
+        return (values, at) -> {
+            if (!values.shared() || values.count() > CACHED_ENTRIES) {
+                return maker.make(values, at);
+            }
+
+            Object[] made = values.derive(maker, Object[].class, room);
+            Object value = made[at] != null ? made[at] : maker.make(values, at);
+            made[at] = value;
+            return value;
+        };
     }
 
     @Nullable
@@ -83,6 +118,13 @@ record RecordShape(ColumnType type, Maker maker) {
                             ? JsonPrinters.of(type, new ScalarText(zone, null))
                             : Printer.of(type, zone));
         }
+        if (dialect == Dialect.EXACT && !ColumnType.isNested(type)) {
+            return new RecordShape(
+                    type,
+                    Moments.isTemporal(type)
+                            ? cached((values, at) -> ExactValues.of((Temporal) Boxing.value(type, values, at)))
+                            : of(type, null, Dialect.OTHER, zone).maker());
+        }
         return switch (type) {
             case StructType struct ->
                 struct(struct, wanted instanceof RecordDataType record ? record.getChildSchema() : null, dialect, zone);
@@ -94,6 +136,7 @@ record RecordShape(ColumnType type, Maker maker) {
                         zone));
             case MapType map ->
                 map(
+                        dialect == Dialect.EXACT ? map.key() : ColumnType.STRING,
                         ColumnType.isNested(map.key())
                                 ? JsonPrinters.of(map.key(), new ScalarText(zone, null))
                                 : Printer.of(map.key(), zone),
@@ -138,7 +181,7 @@ record RecordShape(ColumnType type, Maker maker) {
                         type,
                         (values, at) -> timestamp(
                                 Texts.instant((Temporal) Boxing.value(type, values, at), ZoneId.systemDefault())));
-            case TextType unused -> new RecordShape(type, (values, at) -> Boxing.text((Bytes) values, at));
+            case TextType unused -> new RecordShape(type, cached((values, at) -> Boxing.text((Bytes) values, at)));
             default ->
                 type instanceof IntType
                                 || type instanceof FloatType
@@ -164,7 +207,7 @@ record RecordShape(ColumnType type, Maker maker) {
     }
 
     private static RecordShape text(Printer printer) {
-        return new RecordShape(ColumnType.STRING, printer::text);
+        return new RecordShape(ColumnType.STRING, cached(printer::text));
     }
 
     @SuppressWarnings("JavaUtilDate") // NiFi's writers take them.
@@ -202,15 +245,20 @@ record RecordShape(ColumnType type, Maker maker) {
         });
     }
 
-    private static RecordShape map(Printer keys, RecordShape value) {
+    private static RecordShape map(ColumnType keyType, Printer keys, RecordShape value) {
         RecordShape key = text(keys);
-        return new RecordShape(new MapType(ColumnType.STRING, value.type()), (values, at) -> {
+        return new RecordShape(new MapType(keyType, value.type()), (values, at) -> {
             Lists lists = (Lists) values;
             Structs pairs = (Structs) lists.elements().values();
-            Map<String, @Nullable Object> map = new LinkedHashMap<>();
+            Map<String, @Nullable Object> map =
+                    keyType instanceof TextType ? new LinkedHashMap<>() : new ExactValues.KeyedMap();
             for (int i = lists.start(at); i < lists.end(at); i++) {
                 int pair = lists.elements().position(i);
-                map.put(String.valueOf(key.of(pairs.field(0), pair)), value.of(pairs.field(1), pair));
+                String text = String.valueOf(key.of(pairs.field(0), pair));
+                map.put(text, value.of(pairs.field(1), pair));
+                if (map instanceof ExactValues.KeyedMap keyed) {
+                    keyed.noteKey(text, Boxing.get(keyType, pairs.field(0), pair));
+                }
             }
             if (map.size() < lists.end(at) - lists.start(at)) {
                 throw new FileSetException(
@@ -221,6 +269,23 @@ record RecordShape(ColumnType type, Maker maker) {
     }
 
     static RecordShape struct(StructType struct, @Nullable RecordSchema wanted, Dialect dialect, ZoneId zone) {
+        return struct(
+                struct,
+                wanted,
+                dialect,
+                zone,
+                told -> dialect == Dialect.EXACT
+                        ? new SimpleRecordSchema(ExactTypes.fields(told))
+                        : RecordTypes.schema(told));
+    }
+
+    /** {@code schemas} gives the one that the records carry. */
+    static RecordShape struct(
+            StructType struct,
+            @Nullable RecordSchema wanted,
+            Dialect dialect,
+            ZoneId zone,
+            Function<StructType, RecordSchema> schemas) {
         // NiFi's Avro writer silently drops a nested field whose name it had to change.
         String[] names = (dialect == Dialect.AVRO && wanted == null ? AvroSchemas.names(struct) : struct.names())
                 .toArray(String[]::new);
@@ -232,7 +297,7 @@ record RecordShape(ColumnType type, Maker maker) {
                         wanted == null ? null : wanted.getDataType(names[i]).orElse(null),
                         dialect,
                         zone));
-        RecordSchema schema = RecordTypes.schema(new StructType(IntStream.range(0, names.length)
+        RecordSchema schema = schemas.apply(new StructType(IntStream.range(0, names.length)
                 .mapToObj(i -> new Column(names[i], shapes[i].type()))
                 .toList()));
         return new RecordShape(
@@ -240,7 +305,7 @@ record RecordShape(ColumnType type, Maker maker) {
                         .mapToObj(i -> new Column(struct.name(i), shapes[i].type()))
                         .toList()),
                 (values, at) -> {
-                    Map<String, @Nullable Object> fields = HashMap.newHashMap(names.length);
+                    Map<String, @Nullable Object> fields = LinkedHashMap.newLinkedHashMap(names.length);
                     for (int i = 0; i < names.length; i++) {
                         fields.put(names[i], shapes[i].of(((Structs) values).field(i), at));
                     }

@@ -86,6 +86,9 @@ public final class RecordTypes {
         if (type == null) {
             return ColumnType.NULL;
         }
+        if (ExactTypes.storedAs(type) instanceof ColumnType stored) {
+            return stored;
+        }
         return switch (type.getFieldType()) {
             case BOOLEAN -> ColumnType.BOOLEAN;
             case BYTE -> new IntType(8, true);

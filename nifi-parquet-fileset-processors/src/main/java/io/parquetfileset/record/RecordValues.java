@@ -1,5 +1,6 @@
 package io.parquetfileset.record;
 
+import io.parquetfileset.rows.Boxing;
 import io.parquetfileset.rows.Fitting;
 import java.nio.ByteBuffer;
 import java.sql.Timestamp;
@@ -26,6 +27,8 @@ import org.jspecify.annotations.Nullable;
 /** Turns the values of NiFi's records into plain Java ones, without NiFi's coercion. */
 final class RecordValues {
 
+    static final int BOXED_BYTES = 32;
+
     private final boolean parsedFromText;
     private final ZoneId jvmZone = ZoneId.systemDefault();
 
@@ -40,6 +43,14 @@ final class RecordValues {
             return value;
         }
         return switch (value) {
+            case ExactValues.Moment moment -> moment.exact();
+            case ExactValues.KeyedMap map ->
+                new Boxing.Entries(
+                        map.keySet().stream().<@Nullable Object>map(map::keyOf).toList(),
+                        map.values().stream()
+                                .<@Nullable Object>map(item -> plain(
+                                        item, type instanceof MapDataType declared ? declared.getValueType() : null))
+                                .toList());
             // Its own conversion is slow, and is needed only for the old calendar and old zone rules.
             case java.sql.Date date ->
                 date.getTime() > 0
@@ -143,5 +154,18 @@ final class RecordValues {
             }
         }
         return plain(value != null ? value : field.getDefaultValue(), field.getDataType());
+    }
+
+    /** About the heap that a plain value takes besides its own object. */
+    static long weight(@Nullable Object value) {
+        return switch (value) {
+            case String text -> text.length();
+            case byte[] bytes -> bytes.length;
+            case Map<?, ?> fields -> weight(fields.values());
+            case Boxing.Entries entries -> weight(entries.keys()) + weight(entries.values());
+            case Collection<?> items ->
+                items.stream().mapToLong(item -> BOXED_BYTES + weight(item)).sum();
+            case null, default -> 0;
+        };
     }
 }

@@ -2,11 +2,10 @@ package io.parquetfileset.record;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.parquetfileset.rows.Batch;
+import io.parquetfileset.parquet.AvroSchemas;
+import io.parquetfileset.parquet.ParquetContentOutput;
 import io.parquetfileset.rows.RowOutput;
 import io.parquetfileset.rows.Rows;
-import io.parquetfileset.rows.Structs;
-import io.parquetfileset.schema.AvroSchemas;
 import io.parquetfileset.schema.Column;
 import io.parquetfileset.schema.ColumnType;
 import io.parquetfileset.schema.ColumnType.StructType;
@@ -19,7 +18,6 @@ import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.IntStream;
 import org.apache.nifi.logging.ComponentLog;
 import org.apache.nifi.schema.access.SchemaNotFoundException;
 import org.apache.nifi.serialization.RecordSetWriter;
@@ -33,8 +31,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Whatever a NiFi Record Writer makes of the rows. */
 public final class RecordWriterOutput implements RowOutput {
-    /** A boxed value, and its entry in a record's map. */
-    private static final int CELL_BYTES = 90;
 
     private final RecordSetWriterFactory factory;
     private final ComponentLog log;
@@ -60,7 +56,7 @@ public final class RecordWriterOutput implements RowOutput {
         if (rows.schema().size() == 0) {
             return RowOutput.withoutColumns(rows);
         }
-        Map<String, String> known = new HashMap<>(AvroSchemas.attributes("", rows.schema()));
+        Map<String, String> known = new HashMap<>(AvroSchemas.attributes("", rows.schema(), rows.statedAvroSchema()));
         known.putAll(variables);
         try {
             RecordSchema offered = RecordTypes.schema(rows.schema());
@@ -70,22 +66,29 @@ public final class RecordWriterOutput implements RowOutput {
             String mimeType = mimeType(known);
             RecordShape.Dialect dialect = mimeType.contains("avro")
                     ? RecordShape.Dialect.AVRO
-                    : mimeType.contains("csv") ? RecordShape.Dialect.CSV : RecordShape.Dialect.OTHER;
+                    : mimeType.contains("csv")
+                            ? RecordShape.Dialect.CSV
+                            : mimeType.equals(ParquetContentOutput.MIME_TYPE)
+                                    ? RecordShape.Dialect.EXACT
+                                    : RecordShape.Dialect.OTHER;
             RecordShape shape = RecordShape.struct(rows.schema(), own, dialect, zone);
             StructType told = (StructType) shape.type();
             // Avro's text says that list elements may be null, which the schema that NiFi derives does not.
             RecordSchema schema = own != null
                     ? own
-                    : dialect != RecordShape.Dialect.AVRO
-                            ? RecordTypes.schema(told)
-                            : new SimpleRecordSchema(
-                                    RecordTypes.fields(told),
-                                    AvroSchemas.of(told).toString(),
-                                    "avro",
-                                    SchemaIdentifier.EMPTY);
-            Map<String, String> attributes =
-                    own == null ? AvroSchemas.attributes(mimeType, told) : new HashMap<>(Map.of("mime.type", mimeType));
-            try (Rows.Cursor<List<Record>> batches = rows.map(batch -> records(batch, shape), CELL_BYTES);
+                    : dialect == RecordShape.Dialect.EXACT
+                            ? ParquetRecords.schemaOf(rows)
+                            : dialect != RecordShape.Dialect.AVRO
+                                    ? RecordTypes.schema(told)
+                                    : new SimpleRecordSchema(
+                                            RecordTypes.fields(told),
+                                            AvroSchemas.of(told, rows.statedAvroSchema()),
+                                            "avro",
+                                            SchemaIdentifier.EMPTY);
+            Map<String, String> attributes = own == null
+                    ? AvroSchemas.attributes(mimeType, told, rows.statedAvroSchema())
+                    : new HashMap<>(Map.of("mime.type", mimeType));
+            try (Rows.Cursor<List<Record>> batches = rows.map(shape::records, RecordShape.CELL_BYTES);
                     RecordSetWriter writer = factory.createWriter(log, schema, out, known)) {
                 attributes.putAll(writer.write(recordSet(schema, batches)).getAttributes());
             }
@@ -96,18 +99,16 @@ public final class RecordWriterOutput implements RowOutput {
     }
 
     private String mimeType(Map<String, String> known) throws IOException, SchemaNotFoundException {
+        // Ours would refuse the trial for lack of the columns that its properties name. Behind NiFi's proxy, only its
+        // text tells.
+        if (factory.toString().startsWith("ParquetRecordWriter[")) {
+            return ParquetContentOutput.MIME_TYPE;
+        }
         RecordSchema trial = factory.getSchema(
                 known, RecordTypes.schema(new StructType(List.of(new Column("trial", ColumnType.STRING)))));
         try (RecordSetWriter writer = factory.createWriter(log, trial, OutputStream.nullOutputStream(), known)) {
             return requireNonNullElse(writer.getMimeType(), "application/octet-stream");
         }
-    }
-
-    private static List<Record> records(Batch batch, RecordShape shape) {
-        Structs rows = new Structs(batch.columns(), batch.size());
-        return IntStream.range(0, batch.size())
-                .mapToObj(row -> (Record) shape.maker().make(rows, row))
-                .toList();
     }
 
     /** One call for all records, since each call to a service crosses a proxy. */

@@ -9,6 +9,11 @@ import org.jspecify.annotations.Nullable;
 public interface Rows {
     StructType schema();
 
+    /** The Avro schema that all their files were written with, if they say so. */
+    default @Nullable String statedAvroSchema() {
+        return null;
+    }
+
     /** May be called once. {@code cellBytes} is the heap that {@code prepare} adds for each value, at a generous guess. */
     <T> Cursor<T> map(Function<Batch, T> prepare, int cellBytes);
 

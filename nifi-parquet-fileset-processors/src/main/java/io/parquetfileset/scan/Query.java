@@ -23,24 +23,17 @@ public record Query(
         Resources resources) {
     /** Every stored value as it is, in one work unit. */
     public static Query everything(Resources resources) {
-        return everything(ReadOptions.DEFAULT, resources);
+        return everything(ReadOptions.DEFAULT, Presentation.EXACT, resources);
     }
 
-    static Query everything(ReadOptions options, Resources resources) {
+    public static Query everything(ReadOptions options, Presentation presentation, Resources resources) {
         return new Query(
-                List.of(),
-                RowFilter.NONE,
-                options,
-                Presentation.EXACT,
-                true,
-                Long.MAX_VALUE,
-                Integer.MAX_VALUE,
-                resources);
+                List.of(), RowFilter.NONE, options, presentation, true, Long.MAX_VALUE, Integer.MAX_VALUE, resources);
     }
 
     /** For a {@link RowSearch}, which gives these columns of the matching rows, or none that matters. */
     public static Query searching(List<String> columns, RowFilter filter, ReadOptions options, Resources resources) {
-        return everything(options, resources)
+        return everything(options, Presentation.EXACT, resources)
                 .narrowed(columns.isEmpty() ? List.of(RunSchema.ROW_NUMBER) : columns, filter);
     }
 

@@ -61,6 +61,7 @@ public final class RunSchema {
     private final StructType available;
     private final Names names;
     private final StructType output;
+    private final @Nullable String statedAvroSchema;
     private final List<String> partitionColumns = new ArrayList<>();
     private volatile @Nullable Mapping last;
 
@@ -90,6 +91,17 @@ public final class RunSchema {
             needed.names().forEach(stored::requireAgreement);
         }
         filter = rowFilter.bind(needed, zone);
+        List<@Nullable String> stated = files.stream()
+                .filter(file -> file.schema().size() > 0)
+                .map(Inspected::avroSchema)
+                .distinct()
+                .limit(2)
+                .toList();
+        statedAvroSchema = stated.size() == 1
+                        && wanted.stream()
+                                .allMatch(column -> column.field().names().equals(List.of(column.name())))
+                ? stated.getFirst()
+                : null;
         Names neededNames = new Names(needed);
         chosen = wanted.stream()
                 .map(column -> column.field().within(needed, neededNames))
@@ -150,6 +162,11 @@ public final class RunSchema {
     /** What the rows of the run look like. */
     public StructType output() {
         return output;
+    }
+
+    /** As {@link Rows#statedAvroSchema}; none where Columns renames any. */
+    public @Nullable String statedAvroSchema() {
+        return statedAvroSchema;
     }
 
     /** Every column that the files store. */

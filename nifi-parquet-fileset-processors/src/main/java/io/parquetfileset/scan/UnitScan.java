@@ -69,6 +69,11 @@ public final class UnitScan implements Rows {
         return plan.schema().output();
     }
 
+    @Override
+    public @Nullable String statedAvroSchema() {
+        return plan.schema().statedAvroSchema();
+    }
+
     public List<FileSplit> splits() {
         return splits;
     }

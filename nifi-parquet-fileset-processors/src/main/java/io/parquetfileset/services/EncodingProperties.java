@@ -3,6 +3,9 @@ package io.parquetfileset.services;
 import io.parquetfileset.parquet.WriteOptions;
 import io.parquetfileset.schema.FileSetException;
 import io.parquetfileset.schema.Names;
+import io.parquetfileset.tasks.MemoryBudgets;
+import io.parquetfileset.tasks.Resources;
+import io.parquetfileset.tasks.StopSignal;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
@@ -103,7 +106,16 @@ public final class EncodingProperties {
                 Names.split(Descriptors.text(context, BLOOM_FILTER_COLUMNS)),
                 sortBy,
                 Descriptors.bytes(context, ROW_GROUP_SIZE),
-                Descriptors.bytes(context, MAX_FILE_SIZE));
+                Descriptors.bytes(context, MAX_FILE_SIZE),
+                false);
+    }
+
+    static Resources resourcesOfAService(PropertyContext context) {
+        return new Resources(
+                Runtime.getRuntime().availableProcessors(),
+                MemoryBudgets.SHARED,
+                spillDirectory(context),
+                StopSignal.NEVER);
     }
 
     public static Path spillDirectory(PropertyContext context) {

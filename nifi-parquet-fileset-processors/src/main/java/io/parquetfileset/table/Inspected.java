@@ -14,6 +14,7 @@ public record Inspected(
         StructType schema,
         BitSet leavesWithValues,
         StructType partitionColumns,
+        @Nullable String avroSchema,
         List<Footer.Group> groups,
         long bytesRead,
         @Nullable String error,

@@ -1,5 +1,6 @@
 package io.parquetfileset.table;
 
+import io.parquetfileset.parquet.AvroSchemas;
 import io.parquetfileset.parquet.Footer;
 import io.parquetfileset.parquet.FooterReader;
 import io.parquetfileset.parquet.ParquetInput;
@@ -14,6 +15,8 @@ import java.lang.ref.SoftReference;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.IntStream;
@@ -25,6 +28,7 @@ public final class Inspector {
     private final FooterReader footers;
     private final Resources resources;
     private final Interned schemas = new Interned();
+    private final Map<String, String> avroSchemas = new ConcurrentHashMap<>();
     private final AtomicLong room = new AtomicLong(Runtime.getRuntime().maxMemory() / 10);
     private volatile StructType lastSchema = StructType.EMPTY;
 
@@ -75,6 +79,9 @@ public final class Inspector {
                         schema,
                         footer.leavesWithValues(),
                         footer.writerEntries().partitionColumns(),
+                        footer.otherEntries().get(AvroSchemas.FOOTER_KEY) instanceof String text
+                                ? avroSchemas.computeIfAbsent(text, same -> same)
+                                : null,
                         List.copyOf(footer.groups()),
                         bytes.sum(),
                         null,
@@ -91,7 +98,16 @@ public final class Inspector {
             }
         }
         return new Inspected(
-                file, StructType.EMPTY, new BitSet(), StructType.EMPTY, List.of(), bytes.sum(), error, gone, null);
+                file,
+                StructType.EMPTY,
+                new BitSet(),
+                StructType.EMPTY,
+                null,
+                List.of(),
+                bytes.sum(),
+                error,
+                gone,
+                null);
     }
 
     /** The file that has what a deletion has left of {@code original}; null if it has left nothing. */
@@ -112,6 +128,7 @@ public final class Inspector {
                     StructType.EMPTY,
                     new BitSet(),
                     StructType.EMPTY,
+                    null,
                     List.of(),
                     0,
                     rest == null ? null : rest.error(),
@@ -135,6 +152,7 @@ public final class Inspector {
                 rest.schema(),
                 rest.leavesWithValues(),
                 rest.partitionColumns(),
+                rest.avroSchema(),
                 groups,
                 rest.bytesRead(),
                 null,

@@ -14,10 +14,9 @@ public final class ContentCopy implements Closeable {
     private final long size;
     private final @Nullable SpillFile spill;
 
-    public ContentCopy(InputStream content, long size, Resources resources) throws IOException {
-        this.size = size;
-        buffer = content.readNBytes((int) Math.min(size, IN_MEMORY));
-        spill = size > IN_MEMORY ? new SpillFile(resources.spillDirectory()) : null;
+    public ContentCopy(InputStream content, Resources resources) throws IOException {
+        buffer = content.readNBytes(IN_MEMORY);
+        spill = buffer.length == IN_MEMORY ? new SpillFile(resources.spillDirectory()) : null;
         try {
             for (int length = buffer.length;
                     spill != null && length > 0;
@@ -29,6 +28,11 @@ public final class ContentCopy implements Closeable {
             close();
             throw e;
         }
+        size = spill == null ? buffer.length : spill.size();
+    }
+
+    public long size() {
+        return size;
     }
 
     public void read(long position, byte[] into, int offset, int length) throws IOException {

@@ -2,11 +2,11 @@ package io.parquetfileset.text;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.parquetfileset.parquet.AvroSchemas;
 import io.parquetfileset.rows.ByteSink;
 import io.parquetfileset.rows.Bytes;
 import io.parquetfileset.rows.RowOutput;
 import io.parquetfileset.rows.Rows;
-import io.parquetfileset.schema.AvroSchemas;
 import io.parquetfileset.schema.ColumnType.StructType;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -65,7 +65,7 @@ public final class TextOutput implements RowOutput {
                 formatter.recycle(lines);
             }
         }
-        return AvroSchemas.attributes(csv != null ? "text/csv" : "application/json", schema);
+        return AvroSchemas.attributes(csv != null ? "text/csv" : "application/json", schema, rows.statedAvroSchema());
     }
 
     private byte[] header(StructType schema, CsvOptions options) {

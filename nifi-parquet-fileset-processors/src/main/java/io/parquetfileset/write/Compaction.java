@@ -13,7 +13,10 @@ import io.parquetfileset.parquet.WriteOptions;
 import io.parquetfileset.pattern.FileNames;
 import io.parquetfileset.pattern.PathFacts;
 import io.parquetfileset.rows.Batch;
+import io.parquetfileset.rows.Rows;
 import io.parquetfileset.scan.FullScan;
+import io.parquetfileset.scan.Presentation;
+import io.parquetfileset.scan.Query;
 import io.parquetfileset.schema.FileSetException;
 import io.parquetfileset.schema.Names;
 import io.parquetfileset.schema.SchemaMerger;
@@ -275,6 +278,8 @@ public final class Compaction {
                 .distinct()
                 .toList();
         Footer.WriterEntries own = widest.writerEntries();
+        FullScan scan = new FullScan(
+                files, layout.schema(), Query.everything(ReadOptions.AS_STORED, Presentation.EXACT, resources));
         try (FileStager stager = new FileStager(
                         layout,
                         true,
@@ -285,8 +290,8 @@ public final class Compaction {
                         partition ->
                                 new FileStager.Destination(folder, names.size() == 1 ? names.getFirst() : "", true),
                         resources);
-                FullScan scan = new FullScan(files, layout.schema(), ReadOptions.AS_STORED, resources)) {
-            while (scan.next() instanceof Batch batch) {
+                Rows.Cursor<Batch> batches = scan.batches()) {
+            while (batches.next() instanceof Batch batch) {
                 stager.add(batch, new int[batch.size()]);
             }
             stager.finish(scan.rows(), 1);

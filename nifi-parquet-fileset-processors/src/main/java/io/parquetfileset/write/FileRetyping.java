@@ -42,10 +42,12 @@ final class FileRetyping {
 
     private final DeclaredTypes declared;
     private final ZoneId zone;
+    private final boolean forOlderReaders;
     private final Cache<FileSchema, FileSchema> schemas =
             Caffeine.newBuilder().maximumSize(16).executor(Runnable::run).build();
 
-    FileRetyping(DeclaredTypes declared, ZoneId zone) {
+    FileRetyping(DeclaredTypes declared, ZoneId zone, boolean forOlderReaders) {
+        this.forOlderReaders = forOlderReaders;
         this.declared = declared;
         this.zone = zone;
     }
@@ -93,7 +95,7 @@ final class FileRetyping {
         Map<String, String> entries = new HashMap<>(footer.otherEntries());
         entries.keySet().removeIf(STALE_ENTRY.asMatchPredicate());
         return new FileRewriter.Form(
-                schemas.get(footer.storedSchema(), stored -> stored.withTypes(to)),
+                schemas.get(footer.storedSchema(), stored -> stored.withTypes(to, forOlderReaders)),
                 new Footer.WriterEntries(
                         pathColumns(own.partitionColumns(), file), own.load(), own.loadBegan(), own.namedByColumn()),
                 entries,

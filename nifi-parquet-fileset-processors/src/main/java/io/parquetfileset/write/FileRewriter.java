@@ -137,7 +137,8 @@ final class FileRewriter {
                                 .toList(),
                         List.of(),
                         options.rowGroupBytes(),
-                        Long.MAX_VALUE));
+                        Long.MAX_VALUE,
+                        options.forOlderReaders()));
     }
 
     /** Returns {@link StandIn#rowGroups}. */

@@ -70,7 +70,7 @@ public final class TypeChange {
         declared = asked.with(set::typeFor);
         resources = settings.resources();
         query = new FileQuery(RowFilter.NONE, new ReadOptions(true, false, false, zone), resources, null);
-        retyping = new FileRetyping(declared, zone);
+        retyping = new FileRetyping(declared, zone, settings.options().forOlderReaders());
         rewriter = new FileRewriter(query.options(), settings.options(), resources);
     }
 
