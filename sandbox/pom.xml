@@ -111,6 +111,12 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+            <groupId>org.hsqldb</groupId>
+      <artifactId>hsqldb</artifactId>
+      <version>2.7.4</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>org.seleniumhq.selenium</groupId>
       <artifactId>selenium-chrome-driver</artifactId>
       <version>4.53.0</version>
@@ -240,6 +246,12 @@
                 <artifactItem>
                   <groupId>org.apache.nifi</groupId>
                   <artifactId>nifi-record-serialization-services-nar</artifactId>
+                  <version>${nifi.version}</version>
+                  <type>nar</type>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.apache.nifi</groupId>
+                  <artifactId>nifi-dbcp-service-nar</artifactId>
                   <version>${nifi.version}</version>
                   <type>nar</type>
                 </artifactItem>

@@ -26,6 +26,7 @@ public final class Benchmark implements Callable<Integer> {
         TEXT,
         CHANGES,
         RECORDS,
+        SERVICES,
         LATENCY,
         HISTORY,
         GROWTH,
@@ -138,6 +139,7 @@ public final class Benchmark implements Callable<Integer> {
                     case TEXT -> text();
                     case CHANGES -> new Changes(this).run();
                     case RECORDS -> new RecordBounds(this).run();
+                    case SERVICES -> new ServiceJobs(this).run();
                     case LATENCY -> new Latency(this).run();
                     case HISTORY -> new LongHistory(this).run();
                     case GROWTH -> Growth.run(this, tables);

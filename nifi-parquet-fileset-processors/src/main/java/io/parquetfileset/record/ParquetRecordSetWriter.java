@@ -1,5 +1,13 @@
 package io.parquetfileset.record;
 
+import io.parquetfileset.schema.Column;
+import io.parquetfileset.schema.ColumnType;
+import java.io.Closeable;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+
 import io.parquetfileset.parquet.AvroSchemas;
 import io.parquetfileset.parquet.FileLayout;
 import io.parquetfileset.parquet.FileSchema;
@@ -33,37 +41,83 @@ public final class ParquetRecordSetWriter implements RecordSetWriter {
     public record Settings(
             WriteOptions options, DeclaredTypes declared, Resolution timestampUnit, Resources resources) {}
 
+        /** QueryRecord and ExecuteSQLRecord give this type to every decimal whose digits they do not know. */
+    private static final ColumnType UNKNOWN_DECIMAL = new ColumnType.DecimalType(10, 0);
+
+    private static final int WAITING_BYTES = 1 << 20;
+
+    private record Row(@Nullable Object[] values, long bytes) {}
+
+    private final RecordSchema given;
     private final RecordSchema schema;
     private final RecordField[] fields;
     private final RecordValues values = new RecordValues(false);
     private final Map<String, String> footerEntries = new HashMap<>();
     private final OutputStream out;
+    private final Settings settings;
+    private final List<Column> columns;
 
-    /** Null without columns. */
-    private final @Nullable SingleFile file;
+    /** The decimal columns that take their scale from their first value, and the rows that wait for those. */
+    private final BitSet unknown = new BitSet();
+
+    private final List<Row> waiting = new ArrayList<>();
+    private long waitingBytes;
+
+    /** Null without columns, and while rows wait. */
+    private @Nullable SingleFile file;
 
     private int records;
     private boolean ended;
 
     /** Closing this closes {@code out}. */
-    public ParquetRecordSetWriter(RecordSchema given, OutputStream out, Settings settings) {
+    public ParquetRecordSetWriter(RecordSchema given, OutputStream out, Settings settings) throws IOException {
+        this.given = given;
         this.out = out;
+        this.settings = settings;
         schema = new SimpleRecordSchema(given.getFields());
         fields = schema.getFields().toArray(RecordField[]::new);
-        StructType types = RecordTypes.struct(schema, settings.timestampUnit(), false, 0);
-        file = fields.length == 0
-                ? null
-                : new SingleFile(
-                        types,
-                        settings.declared(),
-                        ZoneId.systemDefault(),
-                        layout(given, types, settings),
-                        out,
-                        settings.resources());
+        columns = new ArrayList<>(RecordTypes.struct(schema, settings.timestampUnit(), false, 0).columns());
+        for (int i = 0; i < fields.length; i++) {
+            unknown.set(i, columns.get(i).type().equals(UNKNOWN_DECIMAL) && given.getSchemaText().isEmpty()
+                    && ExactTypes.storedAs(fields[i].getDataType()) == null);
+        }
+        if (unknown.isEmpty()) {
+            open();
+        }
+    }
+
+    private void open() throws IOException {
+        unknown.stream().forEach(column -> setScale(column, 0));
+        StructType types = new StructType(columns);
+        if (file == null && fields.length > 0) {
+            file = new SingleFile(types, settings.declared(), ZoneId.systemDefault(), layout(types), out, settings.resources());
+            for (Row row : waiting) {
+                file.add(row.values(), row.bytes());
+            }
+            waiting.clear();
+        }
+    }
+
+    private void setScale(int column, int scale) {
+        columns.set(column, new Column(columns.get(column).name(), new ColumnType.DecimalType(38, Math.clamp(scale, 0, 38))));
+    }
+
+    private void hold(Row row) throws IOException {
+        waiting.add(row);
+        waitingBytes += row.bytes();
+        for (int column : unknown.stream().toArray()) {
+            if (row.values()[column] instanceof Object value) {
+                setScale(column, value instanceof BigDecimal decimal ? decimal.scale() : 0);
+                unknown.clear(column);
+            }
+        }
+        if (unknown.isEmpty() || waitingBytes > WAITING_BYTES) {
+            open();
+        }
     }
 
     /** As parquet-avro would store records that have an Avro schema, where that loses nothing. */
-    private FileLayout layout(RecordSchema given, StructType types, Settings settings) {
+    private FileLayout layout(StructType types) {
         StructType stored = SingleFile.storedTypes(types, settings.declared());
         WriteOptions options = settings.options().withOlderReaders();
         options.requireColumns(new Names(stored));
@@ -102,7 +156,7 @@ public final class ParquetRecordSetWriter implements RecordSetWriter {
     }
 
     private void add(Record record) throws IOException {
-        if (ended || file == null) {
+        if (ended || fields.length == 0) {
             throw new IOException(
                     ended
                             ? "The Parquet file is finished, and takes no more records"
@@ -121,7 +175,11 @@ public final class ParquetRecordSetWriter implements RecordSetWriter {
             if (given.size() > fields.length) {
                 requireNoOtherField(record, given);
             }
-            file.add(row, bytes);
+                        if (file != null) {
+                file.add(row, bytes);
+            } else {
+                hold(new Row(row, bytes));
+            }
         } catch (FileSetException e) {
             throw new IOException(e.getMessage(), e);
         }
@@ -145,7 +203,8 @@ public final class ParquetRecordSetWriter implements RecordSetWriter {
             throw new IOException("The Parquet file has failed, or is finished already");
         }
         ended = true;
-        try (SingleFile unused = file) {
+                try (Closeable unused = this::closeFile) {
+            open();
             if (file != null) {
                 file.finish(footerEntries);
             }
@@ -168,11 +227,17 @@ public final class ParquetRecordSetWriter implements RecordSetWriter {
 
     @Override
     public void close() throws IOException {
-        try (out;
-                file) {
+                try (out;
+                Closeable unused = this::closeFile) {
             if (!ended) {
                 finishRecordSet();
             }
+        }
+    }
+
+    private void closeFile() throws IOException {
+        if (file != null) {
+            file.close();
         }
     }
 }

@@ -9,6 +9,7 @@ import picocli.CommandLine;
 /** {@code ./dev demo}. */
 @CommandLine.Command(name = "./dev demo", description = "Runs an example flow in a real NiFi on loopback.")
 public final class Demo implements Callable<Integer> {
+    static final double DEFAULT_SCALE = 0.1;
     private static final String WALKTHROUGH = "supplier-walkthrough";
 
     @CommandLine.Parameters(
@@ -25,7 +26,7 @@ public final class Demo implements Callable<Integer> {
             names = "--scale",
             description =
                     "The TPC-H scale of the walkthrough; 1 is 6 million rows and 10,000 suppliers. Default: ${DEFAULT-VALUE}.")
-    private double scale = 0.1;
+    private double scale = DEFAULT_SCALE;
 
     @CommandLine.Option(names = "--help", usageHelp = true, description = "Show this text.")
     boolean help;
@@ -41,7 +42,13 @@ public final class Demo implements Callable<Integer> {
             System.err.println("[" + name + "] is not a flow that runs without a server; see --help.");
             return 2;
         }
-        Path work = Project.fresh(Project.ROOT.resolve("sandbox/target/demo"));
+        try (Workspace workspace = Workspace.claim(Project.ROOT.resolve("sandbox/target"), "demo")) {
+            run(workspace.folder());
+        }
+        return 0;
+    }
+
+    private void run(Path work) throws IOException, InterruptedException {
         System.out.println("Starting NiFi with a 1 GB heap...");
         try (Cluster cluster = name.equals("cluster-read") ? new Cluster(work) : null;
                 NiFi nifi = cluster != null
@@ -57,7 +64,6 @@ public final class Demo implements Callable<Integer> {
                 new CountDownLatch(1).await();
             }
         }
-        return 0;
     }
 
     private void walkthrough(NiFi nifi, Path work) throws IOException {

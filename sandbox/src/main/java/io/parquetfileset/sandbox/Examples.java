@@ -42,7 +42,8 @@ public final class Examples {
                                 Files.createDirectories(work.resolve("sample")).toString()))
                 .configure(Map.of("executionNode", "PRIMARY"));
         Step writer = group.add(
-                        "WriteParquetPartitioned", Map.of("Directory", orders.toString(), "Partition By", "city"))
+                        "WriteParquetPartitioned",
+                        Map.of("Directory", orders.toString(), "Partition By", "city", "File", "orders.parquet"))
                 .drop("failure");
         source.connect("success", writer);
         FlowQueue written = writer.keep("success");

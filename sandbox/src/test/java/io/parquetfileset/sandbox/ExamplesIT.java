@@ -96,9 +96,10 @@ class ExamplesIT {
 
     @Test
     void theExamplesThatNeedNoServerRun() throws IOException {
-        assertThat(Checks.duck("SELECT count(*) FROM read_json('"
-                        + Examples.runOnSampleOrders(nifi, "read-folder", work.resolve("read-folder")) + "/*')"))
-                .isEqualTo("300");
+        assertThat(Checks.duck("SELECT count(*) || ' ' || count(*) FILTER (city = 'Köln') FROM read_json('"
+                        + Examples.runOnSampleOrders(nifi, "read-folder", work.resolve("read-folder"))
+                        + "/*/orders.jsonl', hive_partitioning = false)"))
+                .isEqualTo("300 100");
         JsonNode description = Json.MAPPER.readTree(
                 text(Examples.runOnSampleOrders(nifi, "catalog-lookup", work.resolve("catalog-lookup"))));
         assertThat(description.get("rowCount").asInt()).isEqualTo(100);

@@ -29,7 +29,7 @@ import org.apache.nifi.serialization.record.RecordSchema;
 import org.apache.nifi.serialization.record.RecordSet;
 import org.jspecify.annotations.Nullable;
 
-/** Measures what bounds the product: a Record Reader with nothing behind it, or a Record Writer with nothing before it. */
+/** Measures a Record Reader with nothing behind it, or a Record Writer with nothing before it. */
 public final class RecordServiceAlone extends AbstractProcessor {
     private static final int SAMPLE = 10_000;
     private static final PropertyDescriptor READER = new PropertyDescriptor.Builder()
