@@ -28,6 +28,7 @@ import org.jspecify.annotations.Nullable;
 /** What all the processors share: stopping, validation, the values of a Row Filter, and the Verify button. */
 public abstract class FileSetProcessor extends AbstractProcessor implements VerifiableProcessor {
     static final String ACCESS = "Gives access to any file that NiFi's own user, or the chosen credentials, can reach.";
+    static final String TRACKING = "Writes files in Tracking Directory.";
     static final String VALUE_NAME = "A name that Row Filter uses as :name";
     static final String VALUE_DESCRIPTION = "The value is only ever a value, never filter text.";
 

@@ -62,7 +62,7 @@ final class LocationProperties {
             .build();
     static final PropertyDescriptor HADOOP_RESOURCES = Descriptors.optional(
                     "Hadoop Configuration Resources",
-                    "Files such as /etc/hadoop/core-site.xml, /etc/hadoop/hdfs-site.xml. They are needed only for what a URL cannot say, such as an HA name service.")
+                    "Files such as /etc/hadoop/core-site.xml, /etc/hadoop/hdfs-site.xml. They are needed only for what a URL cannot say, such as an HA name service. Their fs.s3a settings apply where Storage Credentials has none.")
             .identifiesExternalResource(ResourceCardinality.MULTIPLE, ResourceType.FILE)
             .build();
 
@@ -86,7 +86,9 @@ final class LocationProperties {
             return List.of(Descriptors.invalid(DIRECTORY.getName(), "set either Directory, or Catalog and Table"));
         }
         boolean withCredentials = context.getProperty(CREDENTIALS).isSet()
-                || context.getProperty(SAS_URI).isSet();
+                || context.getProperty(SAS_URI).isSet()
+                || (context.getProperty(HADOOP_RESOURCES).isSet()
+                        && String.valueOf(directory).matches("(?is)s3a?://.*"));
         return directory == null || directory.contains("${")
                 ? List.of()
                 : List.of(Descriptors.check(DIRECTORY.getName(), () -> Stores.check(directory, withCredentials)));

@@ -44,10 +44,14 @@ import org.jspecify.annotations.Nullable;
 @InputRequirement(InputRequirement.Requirement.INPUT_ALLOWED)
 @Stateful(scopes = Scope.CLUSTER, description = RunDriver.STATE)
 @Restricted(
-        restrictions =
-                @Restriction(
-                        requiredPermission = RequiredPermission.READ_FILESYSTEM,
-                        explanation = FileSetProcessor.ACCESS))
+        restrictions = {
+            @Restriction(
+                    requiredPermission = RequiredPermission.READ_FILESYSTEM,
+                    explanation = FileSetProcessor.ACCESS),
+            @Restriction(
+                    requiredPermission = RequiredPermission.WRITE_FILESYSTEM,
+                    explanation = FileSetProcessor.TRACKING)
+        })
 @DynamicProperty(
         name = FileSetProcessor.VALUE_NAME,
         value = "Its value",

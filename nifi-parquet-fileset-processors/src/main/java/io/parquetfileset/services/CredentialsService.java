@@ -16,6 +16,8 @@ import org.apache.nifi.logging.ComponentLog;
 /** Holds the credentials that its properties gave when it was enabled. */
 public abstract class CredentialsService extends AbstractControllerService
         implements StorageCredentials, VerifiableControllerService {
+    static final String OWN_IDENTITY = "Can act with the identity of the machine, container or pod that NiFi runs in.";
+
     private volatile Access access = Access.NONE;
 
     abstract Credentials credentials(ConfigurationContext context);

@@ -95,6 +95,16 @@ public final class Clients<C extends AutoCloseable> {
         }
     }
 
+    /** Those in use are closed once they have been idle for the usual time. */
+    public synchronized void closeIdle() {
+        slots.values().removeIf(slot -> {
+            if (slot.users == 0) {
+                Workers.execute(slot::close);
+            }
+            return slot.users == 0;
+        });
+    }
+
     private synchronized void sweep() {
         for (Iterator<Slot> oldestFirst = slots.values().iterator(); oldestFirst.hasNext(); ) {
             Slot slot = oldestFirst.next();

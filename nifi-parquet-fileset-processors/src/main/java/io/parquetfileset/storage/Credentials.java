@@ -12,19 +12,30 @@ public sealed interface Credentials {
         return List.of();
     }
 
-    /** Without {@code accessKey}, the machine's IAM role. Unset options are empty. */
+    /** The keys are those of {@link Source#KEYS}. Unset options are empty. */
     record S3(
+            Source source,
             String accessKey,
             String secretKey,
             String sessionToken,
             String roleArn,
             String externalId,
-            String region,
-            String endpoint)
+            S3Options options)
             implements Credentials {
+        public enum Source {
+            KEYS,
+            INSTANCE,
+            WEB_IDENTITY,
+            CONTAINER
+        }
+
         @Override
         public List<String> secrets() {
-            return List.of(secretKey, sessionToken, externalId);
+            return List.of(
+                    secretKey,
+                    sessionToken,
+                    externalId,
+                    options.proxy() == null ? "" : options.proxy().password());
         }
 
         @Override
@@ -72,7 +83,25 @@ public sealed interface Credentials {
         }
     }
 
-    record AzureClient(String tokenEndpoint, String clientId, String secret) implements Credentials {
+    /** An identity of Microsoft Entra, which gets tokens for any of Azure's storage hosts. */
+    sealed interface AzureIdentity extends Credentials {}
+
+    /** {@code clientId} is empty for the machine's system-assigned identity. */
+    record AzureManaged(String endpoint, String clientId) implements AzureIdentity {
+        @Override
+        public String toString() {
+            return "the managed identity";
+        }
+    }
+
+    record AzureWorkload(String authority, String tenant, String clientId, String tokenFile) implements AzureIdentity {
+        @Override
+        public String toString() {
+            return "the workload identity [" + clientId + "]";
+        }
+    }
+
+    record AzureClient(String tokenEndpoint, String clientId, String secret) implements AzureIdentity {
         @Override
         public List<String> secrets() {
             return List.of(secret);

@@ -14,7 +14,7 @@ public final class Logins {
             switch (credentials) {
                 case Credentials.S3 s3 -> S3Connector.logIn(s3);
                 case Credentials.Kerberos kerberos -> kerberos.login().user();
-                case Credentials.AzureClient client -> AzureConnector.logIn(client);
+                case Credentials.AzureIdentity identity -> AzureConnector.logIn(identity);
                 case Credentials.AzureKey unused -> {
                     return false;
                 }

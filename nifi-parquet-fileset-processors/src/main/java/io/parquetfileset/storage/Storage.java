@@ -3,6 +3,7 @@ package io.parquetfileset.storage;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.parquetfileset.schema.FileSetException;
+import io.parquetfileset.tasks.Workers;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.NoSuchFileException;
@@ -105,6 +106,19 @@ public interface Storage extends FileSource {
 
     /** Deletes a file; a missing one is no fault. */
     void delete(String path) throws IOException;
+
+    /** A step of {@link #changeEach}, which works on the storage that it is given. */
+    interface Change<T> {
+        void make(Storage storage, T item) throws IOException;
+    }
+
+    /**
+     * Makes a change for each item, several at once. What they delete or move away may keep its name until all are done, and
+     * after a fault for good, so it must have a name that nobody else would choose.
+     */
+    default <T> void changeEach(List<T> items, int parallelism, Change<T> change) throws IOException {
+        Workers.forEach(items, parallelism, item -> change.make(this, item));
+    }
 
     /** The text of a small file, or null if it is gone. */
     default @Nullable String readText(Entry file) throws IOException {

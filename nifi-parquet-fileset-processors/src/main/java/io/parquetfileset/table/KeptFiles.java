@@ -3,18 +3,22 @@ package io.parquetfileset.table;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import io.parquetfileset.pattern.FileNames;
 import io.parquetfileset.schema.Json;
 import io.parquetfileset.storage.ChangedFileException;
 import io.parquetfileset.storage.Entry;
 import io.parquetfileset.storage.FileSource;
 import io.parquetfileset.storage.RangeReader;
 import io.parquetfileset.storage.Storage;
+import io.parquetfileset.tasks.Workers;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.NoSuchFileException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -131,8 +135,25 @@ record KeptFiles(FileSource source) implements FileSource {
         return null;
     }
 
+    /** One of our own names is never another file's, so where calls are dear, its first move needs no look before it. */
+    static void keepAll(Storage root, List<Entry> files, boolean again, int parallelism) throws IOException {
+        Queue<Entry> left = new ConcurrentLinkedQueue<>();
+        root.changeEach(files, parallelism, (store, file) -> {
+            if (again || !root.remote() || !FileNames.isUnique(file.name())) {
+                left.add(file);
+                return;
+            }
+            try {
+                store.move(file.path(), pathOf(file));
+            } catch (IOException perhapsDoneByAnother) {
+                left.add(file);
+            }
+        });
+        Workers.forEach(List.copyOf(left), parallelism, file -> keep(root, file));
+    }
+
     /** Moves the file away, unless that is done or it is another file by now. */
-    static void keep(Storage root, Entry file) throws IOException {
+    private static void keep(Storage root, Entry file) throws IOException {
         try {
             if (OldFile.isSame(file, root.stat(file.path()))) {
                 // Another writer may have copied it and died before deleting it.

@@ -103,8 +103,8 @@ record Manifest(
             throws IOException {
         Map<NewFile, String> names = new ConcurrentHashMap<>();
         KeptFiles.Names kept = new KeptFiles.Names(storage, null);
-        Workers.forEach(files, storage.parallelism(files.size() < 16 ? 1 : threads), file -> {
-            if (file.publish(storage, again, kept) instanceof String name) {
+        storage.changeEach(files, storage.parallelism(files.size() < 16 ? 1 : threads), (store, file) -> {
+            if (file.publish(store, again, kept) instanceof String name) {
                 names.put(file, name);
             }
         });

@@ -39,9 +39,10 @@ final class Replacement {
         List<NewFile> added = entry.added();
         Map<NewFile, Entry> published = new ConcurrentHashMap<>();
         KeptFiles.Names kept = new KeptFiles.Names(root, List.of(new HistoryPlace(history, "")));
-        Workers.forEach(added, parallelism, file -> {
-            file.publish(root, again, kept);
-            if (file.find(root) instanceof Entry there) {
+        root.changeEach(added, parallelism, (store, file) -> {
+            if (file.publish(store, again, kept) instanceof String name && !again && root.remote()) {
+                published.put(file, file.entry().at(name));
+            } else if (file.find(root) instanceof Entry there) {
                 published.put(file, there);
             }
         });
@@ -67,7 +68,7 @@ final class Replacement {
                 }
             });
         } else {
-            Workers.forEach(entry.removed(), parallelism, file -> KeptFiles.keep(root, file.entry()));
+            KeptFiles.keepAll(root, entry.removed().stream().map(OldFile::entry).toList(), again, parallelism);
         }
         Workers.forEach(entry.discarded(), parallelism, root::delete);
         putMarkers(Stream.concat(entry.hidden().stream(), entry.markers().stream())

@@ -1,10 +1,15 @@
 package io.parquetfileset.storage.azure;
 
+import io.parquetfileset.storage.Credentials;
 import io.parquetfileset.storage.Entry;
+import io.parquetfileset.storage.Location;
 import io.parquetfileset.storage.RecursiveListing;
 import java.io.IOException;
+import java.net.URI;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.hadoop.fs.FileStatus;
@@ -13,13 +18,16 @@ import org.apache.hadoop.fs.azurebfs.AzureBlobFileSystem;
 import org.apache.hadoop.fs.azurebfs.AzureBlobFileSystemStore;
 import org.apache.hadoop.fs.azurebfs.constants.FSOperationType;
 import org.apache.hadoop.fs.azurebfs.contracts.exceptions.AbfsRestOperationException;
+import org.apache.hadoop.fs.azurebfs.services.AbfsHttpHeader;
+import org.apache.hadoop.fs.azurebfs.services.AbfsJdkHttpOperation;
 import org.apache.hadoop.fs.azurebfs.services.ListResponseData;
+import org.apache.hadoop.fs.azurebfs.services.SharedKeyCredentials;
 import org.apache.hadoop.fs.azurebfs.services.VersionedFileStatus;
 import org.apache.hadoop.fs.azurebfs.utils.TracingContext;
 import org.apache.hadoop.fs.azurebfs.utils.TracingHeaderFormat;
 import org.jspecify.annotations.Nullable;
 
-/** The requests that Azure can spare, but that Hadoop's FileSystem has no way to leave out. */
+/** What Hadoop's FileSystem has no way to ask of Azure, or to leave out. */
 final class AbfsCalls {
     private static final int PAGE_ENTRIES = 5000;
 
@@ -36,6 +44,42 @@ final class AbfsCalls {
     static FileStatus status(Path path, Entry file) {
         return new VersionedFileStatus(
                 null, null, null, false, file.size(), false, 1, 0, file.modified(), path, file.tag(), null);
+    }
+
+    /** Asks the blob host, since a flat account's dfs host is often closed. A refusal is left to the next call to report. */
+    static boolean isHierarchical(AzureBlobFileSystem abfs, Location location, Credentials credentials)
+            throws IOException {
+        String[] authority = location.authority().split("@", 2);
+        boolean token = credentials instanceof Credentials.AzureIdentity;
+        URI url = URI.create("%s://%s/%s?restype=account&comp=properties%s"
+                .formatted(
+                        location.loopback() && !token ? "http" : "https",
+                        authority[1],
+                        authority[0],
+                        credentials instanceof Credentials.AzureSas sas ? "&" + sas.token() : ""));
+        for (int attempt = 1; ; attempt++) {
+            AbfsJdkHttpOperation call = new AbfsJdkHttpOperation(
+                    url.toURL(),
+                    "GET",
+                    List.of(new AbfsHttpHeader("x-ms-version", "2019-12-12")),
+                    Duration.ofSeconds(4),
+                    Duration.ofSeconds(15),
+                    abfs.getAbfsStore().getClient());
+            if (token) {
+                call.setRequestProperty(
+                        "Authorization", abfs.getAbfsStore().getClient().getAccessToken());
+            } else if (credentials instanceof Credentials.AzureKey key) {
+                new SharedKeyCredentials(key.account(), key.key()).signRequest(call, 0);
+            }
+            call.processResponse(null, 0, 0);
+            if (call.getStatusCode() < 500 && call.getStatusCode() != 429) {
+                return Boolean.parseBoolean(call.getResponseHeader("x-ms-is-hns-enabled"));
+            }
+            if (attempt == 6) {
+                throw new IOException("The account answers " + call.getStatusCode());
+            }
+            LockSupport.parkNanos(Duration.ofMillis(100L << attempt).toNanos());
+        }
     }
 
     /** The HTTP status behind a fault, or 0. */

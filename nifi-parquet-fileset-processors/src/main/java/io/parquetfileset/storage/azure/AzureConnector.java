@@ -23,6 +23,11 @@ import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.adl.AdlFileSystem;
 import org.apache.hadoop.fs.azurebfs.AzureBlobFileSystem;
 import org.apache.hadoop.fs.azurebfs.SecureAzureBlobFileSystem;
+import org.apache.hadoop.fs.azurebfs.oauth2.AzureADAuthenticator;
+import org.apache.hadoop.fs.azurebfs.oauth2.ClientCredsTokenProvider;
+import org.apache.hadoop.fs.azurebfs.oauth2.MsiTokenProvider;
+import org.apache.hadoop.fs.azurebfs.oauth2.WorkloadIdentityTokenProvider;
+import org.apache.hadoop.fs.azurebfs.services.ExponentialRetryPolicy;
 import org.apache.hadoop.security.UserGroupInformation;
 import org.jspecify.annotations.Nullable;
 
@@ -30,6 +35,9 @@ import org.jspecify.annotations.Nullable;
 public record AzureConnector(Location location, Access access) implements HadoopConnector {
     private static final Pattern STORAGE_HOST = Pattern.compile(
             "([a-z0-9]+)\\.(?:blob|dfs)\\.(?:core\\.windows\\.net|core\\.chinacloudapi\\.cn|core\\.usgovcloudapi\\.net|localhost)");
+    private static final Pattern ONELAKE_HOST =
+            Pattern.compile("([a-z0-9.-]+)\\.(?:blob|dfs)\\.fabric\\.microsoft\\.com");
+    private static final String OAUTH = "fs.azure.account.oauth2.";
     private static final Pattern LAKE_HOST = Pattern.compile("[a-z0-9]+\\.(?:azuredatalakestore\\.net|localhost)");
 
     /** Short waits, and small buffers on the heap in place of large ones and temporary files. */
@@ -56,9 +64,10 @@ public record AzureConnector(Location location, Access access) implements Hadoop
 
     public static AzureConnector of(Location location, Access access) {
         boolean lake = location.scheme().equals("adl");
-        Matcher host = (lake ? LAKE_HOST : STORAGE_HOST).matcher(location.host());
+        boolean oneLake = isOneLake(location);
+        Matcher host = (lake ? LAKE_HOST : oneLake ? ONELAKE_HOST : STORAGE_HOST).matcher(location.host());
         // The host is checked before any secret is sent to it.
-        if (!host.matches() || !location.authority().matches(lake ? "[\\w.]+(:\\d+)?" : "[\\w$-]+@[\\w.]+(:\\d+)?")) {
+        if (!host.matches() || !location.authority().matches(lake ? "[\\w.]+(:\\d+)?" : "[\\w$-]+@[\\w.-]+(:\\d+)?")) {
             throw new FileSetException("[%s] is not of the form %s."
                     .formatted(
                             location.describe(""),
@@ -69,7 +78,8 @@ public record AzureConnector(Location location, Access access) implements Hadoop
         }
         boolean fits = switch (access.credentials()) {
             case Credentials.AzureClient unused -> true;
-            case Credentials.AzureKey key -> !lake && key.account().equals(host.group(1));
+            case Credentials.AzureIdentity unused -> !lake;
+            case Credentials.AzureKey key -> !lake && !oneLake && key.account().equals(host.group(1));
             case Credentials.AzureSas sas -> !lake && sas.account().equals(host.group(1));
             case null, default -> false;
         };
@@ -83,6 +93,10 @@ public record AzureConnector(Location location, Access access) implements Hadoop
         return new AzureConnector(location, access);
     }
 
+    private static boolean isOneLake(Location location) {
+        return location.host().endsWith(".fabric.microsoft.com");
+    }
+
     @Override
     public UserGroupInformation user() {
         return UserGroupInformation.createRemoteUser(System.getProperty("user.name"));
@@ -93,6 +107,32 @@ public record AzureConnector(Location location, Access access) implements Hadoop
         if (location.scheme().equals("adl")) {
             return openLake((Credentials.AzureClient) requireNonNull(access.credentials()));
         }
+        if (location.host().contains(".blob.") && !isOneLake(location)) {
+            AzureBlobFileSystem flat = open(location.authority());
+            boolean keep = false;
+            try {
+                keep = !AbfsCalls.isHierarchical(flat, location, requireNonNull(access.credentials()));
+            } finally {
+                if (!keep) {
+                    flat.close();
+                }
+            }
+            if (keep) {
+                return flat;
+            }
+        }
+        // Real folders, and moves that are atomic, are to be had only from the dfs host.
+        return open(location.authority().replace(".blob.", ".dfs."));
+    }
+
+    private static Map<String, String> oauth(Class<?> provider, Map<String, String> settings) {
+        Map<String, String> all = new HashMap<>(Map.of(
+                "fs.azure.account.auth.type", "OAuth", "fs.azure.account.oauth.provider.type", provider.getName()));
+        settings.forEach((name, value) -> all.put(OAUTH + name, value));
+        return all;
+    }
+
+    private AzureBlobFileSystem open(String authority) throws IOException {
         Map<String, String> required = new HashMap<>(
                 switch (access.credentials()) {
                     case Credentials.AzureKey key ->
@@ -100,31 +140,51 @@ public record AzureConnector(Location location, Access access) implements Hadoop
                     case Credentials.AzureSas sas ->
                         Map.of("fs.azure.account.auth.type", "SAS", "fs.azure.sas.fixed.token", sas.token());
                     case Credentials.AzureClient client ->
-                        Map.of(
-                                "fs.azure.account.auth.type",
-                                "OAuth",
-                                "fs.azure.account.oauth.provider.type",
-                                "org.apache.hadoop.fs.azurebfs.oauth2.ClientCredsTokenProvider",
-                                "fs.azure.account.oauth2.client.endpoint",
-                                client.tokenEndpoint(),
-                                "fs.azure.account.oauth2.client.id",
-                                client.clientId(),
-                                "fs.azure.account.oauth2.client.secret",
-                                client.secret());
+                        oauth(
+                                ClientCredsTokenProvider.class,
+                                Map.of(
+                                        "client.endpoint",
+                                        client.tokenEndpoint(),
+                                        "client.id",
+                                        client.clientId(),
+                                        "client.secret",
+                                        client.secret()));
+                    case Credentials.AzureManaged managed ->
+                        oauth(
+                                MsiTokenProvider.class,
+                                Map.of(
+                                        "msi.endpoint",
+                                        managed.endpoint(),
+                                        "client.id",
+                                        managed.clientId(),
+                                        "msi.tenant",
+                                        ""));
+                    case Credentials.AzureWorkload workload ->
+                        oauth(
+                                WorkloadIdentityTokenProvider.class,
+                                Map.of(
+                                        "msi.authority",
+                                        workload.authority(),
+                                        "msi.tenant",
+                                        workload.tenant(),
+                                        "client.id",
+                                        workload.clientId(),
+                                        "token.file",
+                                        workload.tokenFile()));
                     case null, default -> throw new IllegalStateException("The credentials were checked");
                 });
         // A setting for this one account would otherwise win over the credentials that were chosen.
         Map.copyOf(required)
-                .forEach((name, value) ->
-                        required.put(name + "." + location.authority().replaceFirst(".*@", ""), value));
+                .forEach((name, value) -> required.put(name + "." + authority.replaceFirst(".*@", ""), value));
         required.put("fs.azure.io.read.tolerate.concurrent.append", "false");
         required.put("fs.azure.always.use.https", Boolean.toString(!location.loopback()));
-        if (location.host().contains(".blob.")) {
+        if (authority.contains(".blob.")) {
             required.put("fs.azure.account.hns.enabled", "false");
         }
-        FileSystem fileSystem = location.loopback() ? new AzureBlobFileSystem() : new SecureAzureBlobFileSystem();
+        AzureBlobFileSystem fileSystem =
+                location.loopback() ? new AzureBlobFileSystem() : new SecureAzureBlobFileSystem();
         fileSystem.initialize(
-                URI.create(fileSystem.getScheme() + "://" + location.authority() + "/"),
+                URI.create(fileSystem.getScheme() + "://" + authority + "/"),
                 HadoopConfigurations.of(access, PREFERRED, required));
         return fileSystem;
     }
@@ -155,9 +215,21 @@ public record AzureConnector(Location location, Access access) implements Hadoop
         return lake;
     }
 
-    public static void logIn(Credentials.AzureClient client) throws IOException {
-        com.microsoft.azure.datalake.store.oauth2.AzureADAuthenticator.getTokenUsingClientCreds(
-                client.tokenEndpoint(), client.clientId(), client.secret());
+    public static void logIn(Credentials.AzureIdentity identity) throws IOException {
+        // Hadoop keeps how often it asks for a token in a static field, which is unset until a file system has been
+        // opened.
+        AzureADAuthenticator.setTokenFetchRetryPolicy(new ExponentialRetryPolicy(2, 0, 1000, 200));
+        switch (identity) {
+            case Credentials.AzureClient client ->
+                com.microsoft.azure.datalake.store.oauth2.AzureADAuthenticator.getTokenUsingClientCreds(
+                        client.tokenEndpoint(), client.clientId(), client.secret());
+            case Credentials.AzureManaged managed ->
+                new MsiTokenProvider(managed.endpoint(), "", managed.clientId(), "").getToken();
+            case Credentials.AzureWorkload workload ->
+                new WorkloadIdentityTokenProvider(
+                                workload.authority(), workload.tenant(), workload.clientId(), workload.tokenFile())
+                        .getToken();
+        }
     }
 
     @Override

@@ -1,8 +1,6 @@
 package io.parquetfileset.storage.s3;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import io.parquetfileset.schema.FileSetException;
 import io.parquetfileset.storage.Access;
@@ -14,9 +12,10 @@ import io.parquetfileset.storage.Location;
 import io.parquetfileset.storage.RangeReader;
 import io.parquetfileset.storage.RecursiveListing;
 import io.parquetfileset.storage.Storage;
-import io.parquetfileset.storage.hadoop.HadoopConfigurations;
 import io.parquetfileset.tasks.StopDeadline;
+import io.parquetfileset.tasks.Workers;
 import java.io.EOFException;
+import java.io.File;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.AccessDeniedException;
@@ -30,24 +29,27 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.awscore.exception.AwsServiceException;
 import software.amazon.awssdk.core.exception.RetryableException;
 import software.amazon.awssdk.core.exception.SdkException;
-import software.amazon.awssdk.core.sync.RequestBody;
 import software.amazon.awssdk.services.s3.S3Client;
 import software.amazon.awssdk.services.s3.model.GetObjectRequest;
 import software.amazon.awssdk.services.s3.model.HeadObjectResponse;
 import software.amazon.awssdk.services.s3.model.ListObjectsV2Request;
 import software.amazon.awssdk.services.s3.model.ListObjectsV2Response;
+import software.amazon.awssdk.services.s3.model.S3Exception;
 
 /**
  * S3, on AWS's own client. A file system layer would add requests to every call to keep up the look of folders; here a
  * read is one GET, and a listing can cover many folders.
  */
-public record S3Storage(Location location, Access access) implements Storage {
+public record S3Storage(
+        Location location, Access access, @Nullable Queue<String> laterDeletions) implements Storage {
     private static final Clients<S3Connector> CLIENTS = new Clients<>();
     private static final int MAX_PAGES = 500;
 
@@ -60,18 +62,22 @@ public record S3Storage(Location location, Access access) implements Storage {
             throw new FileSetException(
                     "[%s] names no bucket. Write s3://bucket/folder.".formatted(location.describe("")));
         }
-        if (!(access.credentials() instanceof Credentials.S3)) {
-            throw new FileSetException("[%s] needs an S3StorageCredentials service in Storage Credentials."
-                    .formatted(location.describe("")));
-        }
-        // An ignored setting could be the one that asks for encryption.
-        if (!access.hadoopResources().isEmpty()
-                && !HadoopConfigurations.given(access)
-                        .getPropsWithPrefix("fs.s3a.")
-                        .isEmpty()) {
+        if (access.credentials() == null
+                ? access.hadoopResources().isEmpty()
+                : !(access.credentials() instanceof Credentials.S3)) {
             throw new FileSetException(
-                    "The fs.s3a settings in Hadoop Configuration Resources do not apply. Remove them, and set S3StorageCredentials and the bucket's default encryption instead.");
+                    "[%s] needs an S3StorageCredentials service in Storage Credentials, or fs.s3a settings in Hadoop Configuration Resources."
+                            .formatted(location.describe("")));
         }
+    }
+
+    public S3Storage(Location location, Access access) {
+        this(location, access, null);
+    }
+
+    /** Such a bucket lists its keys in no order, and takes no Content-MD5. */
+    static boolean isDirectoryBucket(String bucket) {
+        return bucket.endsWith("--x-s3");
     }
 
     @Override
@@ -89,13 +95,22 @@ public record S3Storage(Location location, Access access) implements Storage {
     }
 
     private <T> T sendNow(String path, Request<T> request) throws IOException {
-        Credentials.S3 credentials = (Credentials.S3) requireNonNull(access.credentials());
-        try (Clients<S3Connector>.Lease lease = CLIENTS.lease(credentials, () -> new S3Connector(credentials))) {
-            return request.send(lease.client.s3, location.authority(), location.resolve(path));
+        String bucket = location.authority();
+        // A setting that is added may be the one that asks for encryption.
+        List<Long> edited = access.hadoopResources().stream()
+                .map(file -> new File(file).lastModified())
+                .toList();
+        try (Clients<S3Connector>.Lease lease =
+                CLIENTS.lease(List.of(access, bucket, edited), () -> new S3Connector(access, bucket))) {
+            return request.send(lease.client.s3, bucket, location.resolve(path));
         } catch (AwsServiceException e) {
-            String code = e.awsErrorDetails() == null
-                    ? ""
-                    : requireNonNullElse(e.awsErrorDetails().errorCode(), "");
+            String code = AwsSession.codeOf(e);
+            if (!(e instanceof S3Exception)) {
+                throw access.explain(
+                        describe(path),
+                        new IOException(code + " " + e.getMessage()),
+                        "Check the role, and whom it trusts.");
+            }
             if (e.statusCode() == 404 && !code.equals("NoSuchBucket")) {
                 throw new NoSuchFileException(describe(path));
             }
@@ -107,14 +122,48 @@ public record S3Storage(Location location, Access access) implements Storage {
                     new IOException(code + " " + e.getMessage()),
                     e.statusCode() == 404
                             ? "Check the bucket's name."
-                            : e.statusCode() >= 500
+                            : e.statusCode() >= 500 || e.statusCode() == 409
                                     ? "Try again later."
                                     : "Check the keys, the role and Region in Storage Credentials, and the bucket's policy.");
             throw e.statusCode() == 403 ? new AccessDeniedException(null, null, fault.getMessage()) : fault;
         } catch (SdkException e) {
-            throw access.explain(
-                    describe(path), e, "Check Endpoint and Region in Storage Credentials, and the network.");
+            throw access.explain(describe(path), e, "Check the credentials, Endpoint and Region, and the network.");
         }
+    }
+
+    /** Whoever may list only some prefixes is told that a missing object is forbidden. */
+    private <T> T sendAbout(String path, Request<T> request) throws IOException {
+        // It may have been made between the refusal and the listing, and a mark may come and go more than once.
+        for (int attempt = 1; ; attempt++) {
+            try {
+                return send(path, request);
+            } catch (AccessDeniedException denied) {
+                if (attempt == 3 || isDirectoryBucket(location.authority())) {
+                    throw denied;
+                }
+                if (!location.resolve(path).equals(firstKey(path, location.resolve(path)))) {
+                    throw new NoSuchFileException(describe(path));
+                }
+            }
+        }
+    }
+
+    /** Any page may be empty, and still be followed by more. */
+    private @Nullable String firstKey(String path, String prefix) throws IOException {
+        String token = null;
+        do {
+            String from = token;
+            ListObjectsV2Response page = page(
+                    path,
+                    request -> request.prefix(prefix)
+                            .maxKeys(from == null ? 1 : 100)
+                            .continuationToken(from));
+            if (!page.contents().isEmpty()) {
+                return page.contents().getFirst().key();
+            }
+            token = page.nextContinuationToken();
+        } while (token != null);
+        return null;
     }
 
     @Override
@@ -161,11 +210,11 @@ public record S3Storage(Location location, Access access) implements Storage {
         try {
             HeadObjectResponse object = location.resolve(path).isEmpty()
                     ? null
-                    : send(
+                    : sendAbout(
                             path,
                             (s3, bucket, key) -> s3.headObject(request -> request.bucket(bucket)
                                     .key(key)
-                                    .overrideConfiguration(call -> call.apiCallTimeout(S3Connector.DEADLINE))));
+                                    .overrideConfiguration(call -> call.apiCallTimeout(AwsSession.DEADLINE))));
             return object == null ? null : file(path, object.contentLength(), object.lastModified());
         } catch (NoSuchFileException e) {
             return null;
@@ -178,8 +227,7 @@ public record S3Storage(Location location, Access access) implements Storage {
     }
 
     private boolean isFolder(String path) throws IOException {
-        return !page(path, request -> request.maxKeys(1)).contents().isEmpty()
-                || location.resolve(path).isEmpty();
+        return firstKey(path, prefix(path)) != null || location.resolve(path).isEmpty();
     }
 
     private String prefix(String folder) {
@@ -193,7 +241,7 @@ public record S3Storage(Location location, Access access) implements Storage {
                 folder,
                 (s3, bucket, key) -> s3.listObjectsV2(request -> options.accept(request.bucket(bucket)
                         .prefix(prefix(folder))
-                        .overrideConfiguration(call -> call.apiCallTimeout(S3Connector.DEADLINE)))));
+                        .overrideConfiguration(call -> call.apiCallTimeout(AwsSession.DEADLINE)))));
     }
 
     @Override
@@ -219,6 +267,9 @@ public record S3Storage(Location location, Access access) implements Storage {
 
     @Override
     public @Nullable Map<String, List<Entry>> listRecursively(List<String> siblings) throws IOException {
+        if (isDirectoryBucket(location.authority())) {
+            return null;
+        }
         Comparator<String> keyOrder = Comparator.comparing(key -> key.getBytes(UTF_8), Arrays::compareUnsigned);
         List<String> prefixes = siblings.stream().map(this::prefix).toList();
         String first = Collections.min(prefixes, keyOrder);
@@ -251,7 +302,7 @@ public record S3Storage(Location location, Access access) implements Storage {
             @Override
             public void read(long position, byte[] into, int offset, int length) throws IOException {
                 boolean same = length == 0
-                        || send(
+                        || sendAbout(
                                 file.path(),
                                 (s3, bucket, key) -> s3.getObject(
                                         GetObjectRequest.builder()
@@ -297,7 +348,7 @@ public record S3Storage(Location location, Access access) implements Storage {
     @Override
     public void move(String from, String to) throws IOException {
         try {
-            send(
+            sendAbout(
                     from,
                     (s3, bucket, key) -> s3.copyObject(request -> request.sourceBucket(bucket)
                             .sourceKey(key)
@@ -325,15 +376,7 @@ public record S3Storage(Location location, Access access) implements Storage {
         if (source == null) {
             throw new NoSuchFileException(describe(from));
         }
-        try {
-            send(to, (s3, bucket, key) -> {
-                try (Download content = new Download(s3, bucket, location.resolve(from))) {
-                    return s3.putObject(
-                            request -> request.bucket(bucket).key(key).ifNoneMatch("*"),
-                            RequestBody.fromContentProvider(content, source.size(), S3Upload.CONTENT_TYPE));
-                }
-            });
-        } catch (FileAlreadyExistsException e) {
+        if (!new S3Upload(this, to).copyIfAbsent(location.resolve(from), source.size())) {
             return false;
         }
         delete(from);
@@ -341,11 +384,23 @@ public record S3Storage(Location location, Access access) implements Storage {
     }
 
     @Override
+    public <T> void changeEach(List<T> items, int parallelism, Change<T> change) throws IOException {
+        Queue<String> deletions = new ConcurrentLinkedQueue<>();
+        S3Storage patient = new S3Storage(location, access, deletions);
+        Workers.forEach(items, parallelism, item -> change.make(patient, item));
+        BatchedDeletions.delete(this, List.copyOf(deletions));
+    }
+
+    @Override
     public void delete(String path) throws IOException {
+        if (laterDeletions != null) {
+            laterDeletions.add(path);
+            return;
+        }
         send(
                 path,
                 (s3, bucket, key) -> s3.deleteObject(request -> request.bucket(bucket)
                         .key(key)
-                        .overrideConfiguration(call -> call.apiCallTimeout(S3Connector.DEADLINE))));
+                        .overrideConfiguration(call -> call.apiCallTimeout(AwsSession.DEADLINE))));
     }
 }

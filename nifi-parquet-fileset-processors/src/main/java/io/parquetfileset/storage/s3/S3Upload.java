@@ -5,11 +5,15 @@ import io.parquetfileset.tasks.StopDeadline;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.nio.file.FileAlreadyExistsException;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.core.sync.RequestBody;
 import software.amazon.awssdk.services.s3.model.CompletedPart;
+import software.amazon.awssdk.services.s3.model.PutObjectRequest;
+import software.amazon.awssdk.services.s3.model.S3Exception;
+import software.amazon.awssdk.utils.Md5Utils;
 
 /** One PUT for a small object, and parts for a large one. Nothing appears until it is closed, and a fault aborts it. */
 final class S3Upload extends OutputStream {
@@ -67,6 +71,40 @@ final class S3Upload extends OutputStream {
                 () -> new ByteArrayInputStream(pending.array(), 0, pending.size()), pending.size(), CONTENT_TYPE);
     }
 
+    /** A bucket with Object Lock takes no upload without it. */
+    private @Nullable String digest() throws IOException {
+        return S3Storage.isDirectoryBucket(storage.location().authority())
+                ? null
+                : Md5Utils.md5AsBase64(new ByteArrayInputStream(pending.array(), 0, pending.size()));
+    }
+
+    /** Makes it a copy of another key in its bucket, unless it exists. The digest costs a download, and is sent on demand. */
+    boolean copyIfAbsent(String source, long bytes) throws IOException {
+        try {
+            storage.send(path, (s3, bucket, key) -> {
+                try (Download content = new Download(s3, bucket, source)) {
+                    PutObjectRequest.Builder request =
+                            PutObjectRequest.builder().bucket(bucket).key(key).ifNoneMatch("*");
+                    RequestBody body = RequestBody.fromContentProvider(content, bytes, CONTENT_TYPE);
+                    try {
+                        return s3.putObject(request.build(), body);
+                    } catch (S3Exception e) {
+                        if (!String.valueOf(e.getMessage()).contains("Content-MD5")) {
+                            throw e;
+                        }
+                        return s3.putObject(
+                                request.contentMD5(Md5Utils.md5AsBase64(content.newStream()))
+                                        .build(),
+                                body);
+                    }
+                }
+            });
+            return true;
+        } catch (FileAlreadyExistsException e) {
+            return false;
+        }
+    }
+
     /** Makes it a copy of another key in its bucket, and closes it. */
     void copy(String source, long bytes) throws IOException {
         try {
@@ -105,10 +143,12 @@ final class S3Upload extends OutputStream {
 
     private void sendPart() throws IOException {
         int number = nextPart();
+        String digest = digest();
         String tag = storage.send(
                 path,
                 (s3, bucket, key) -> s3.uploadPart(
                                 request -> request.bucket(bucket)
+                                        .contentMD5(digest)
                                         .key(key)
                                         .uploadId(upload)
                                         .partNumber(number),
@@ -125,10 +165,11 @@ final class S3Upload extends OutputStream {
         }
         try {
             if (upload == null) {
+                String digest = digest();
                 storage.send(
                         path,
-                        (s3, bucket, key) ->
-                                s3.putObject(request -> request.bucket(bucket).key(key), body()));
+                        (s3, bucket, key) -> s3.putObject(
+                                request -> request.bucket(bucket).key(key).contentMD5(digest), body()));
             } else {
                 if (pending.size() > 0) {
                     sendPart();
