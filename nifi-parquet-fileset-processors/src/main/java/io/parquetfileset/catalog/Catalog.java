@@ -1,11 +1,13 @@
 package io.parquetfileset.catalog;
 
+import io.parquetfileset.filter.RowFilter;
 import io.parquetfileset.pattern.PathFacts;
 import io.parquetfileset.schema.ColumnType;
 import io.parquetfileset.schema.ColumnType.StructType;
 import io.parquetfileset.storage.Access;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Predicate;
 
 /** Finds tables. Thread-safe. */
@@ -18,8 +20,14 @@ public interface Catalog extends AutoCloseable {
     /** The table, or where it would be. */
     Table find(String name) throws IOException;
 
-    /** Where the rows lie that {@code wanted} does not rule out. */
-    default List<Table.Partition> partitions(Table table, Predicate<PathFacts> wanted) throws IOException {
+    /** The same catalog, as this user sees it. It is not to be closed. */
+    default Catalog as(String user) {
+        return this;
+    }
+
+    /** Where the rows lie that {@code wanted} does not rule out. Those that fail the filter may be left out too. */
+    default List<Table.Partition> partitions(Table table, RowFilter filter, Predicate<PathFacts> wanted)
+            throws IOException {
         return List.of(new Table.Partition("", table.location(), PathFacts.NONE));
     }
 
@@ -33,10 +41,13 @@ public interface Catalog extends AutoCloseable {
         /** Creates the table or adds to its columns, unless it is no longer as {@code table} says. */
         void define(Table table, StructType schema, List<String> partitionColumns) throws IOException;
 
-        /** Fails if rows in these folders of the table would not be found as its partitions. */
-        void requireRegistrable(Table table, List<String> folders) throws IOException;
+        /** Those of the table's folders whose rows would not be found as its partitions, each with the reason. */
+        Map<String, String> refusals(Table table, List<String> folders) throws IOException;
 
-        /** Those that are known already are left as they are. */
+        /** Says that the rows in these folders have changed, so that no engine answers from old statistics. */
+        void noteChanged(Table table, List<String> folders) throws IOException;
+
+        /** As {@link #noteChanged}, and makes partitions of the folders that are none yet. */
         void register(Table table, List<String> folders) throws IOException;
 
         /** Forgets these partitions, and leaves their files alone. Those that are not known are no fault. */

@@ -2,10 +2,10 @@ package io.parquetfileset.catalog;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.toCollection;
 
 import io.parquetfileset.filter.PathPruner;
 import io.parquetfileset.filter.RowFilter;
+import io.parquetfileset.parquet.WriteOptions;
 import io.parquetfileset.pattern.PathFacts;
 import io.parquetfileset.schema.ColumnType;
 import io.parquetfileset.schema.ColumnType.StructType;
@@ -41,7 +41,8 @@ public record FileSet(
     }
 
     /** Without credentials in {@code access}, the catalog's own serve. */
-    public static FileSet named(String name, Catalog catalog, Access access) throws IOException {
+    public static FileSet named(String name, Catalog shared, Access access) throws IOException {
+        Catalog catalog = access.impersonatedUser() instanceof String user ? shared.as(user) : shared;
         Table table = catalog.find(name);
         Access own = access.credentials() != null
                 ? access
@@ -79,7 +80,17 @@ public record FileSet(
         Names names = new Names(schema);
         PathPruner pruner =
                 filter.pruner(column -> names.find(column) < 0 ? null : schema.type(names.find(column)), zone);
-        return catalog.partitions(table.existing(), wanted.and(pruner::mightMatch));
+        return catalog.partitions(table.existing(), filter, wanted.and(pruner::mightMatch));
+    }
+
+    /** How new files are encoded here. Fails for a table whose files only its own engine can make. */
+    public WriteOptions encoding(WriteOptions asked) {
+        if (table != null && table.bucketed()) {
+            throw new FileSetException(
+                    "Table [%s] is bucketed, and its readers would miss rows in files that are not. Change it with the engine that made it."
+                            .formatted(table.name()));
+        }
+        return catalog instanceof Catalog.Registry ? asked.withOlderReaders() : asked;
     }
 
     /** The type that a column gets if it is given this one. */
@@ -97,26 +108,24 @@ public record FileSet(
         }
     }
 
-    /** After a deletion by this filter: has the catalog forget the partitions that it has left without files. {@code folders} are real locations. */
-    public void unregisterEmptied(RowFilter filter, ZoneId zone, Set<String> folders, StopSignal stop)
+    /*     * After a deletion by this filter: tells the catalog which partitions have changed, and has it forget those that are left
+     * without files. The folders are locations.
+     */
+    public void noteDeletion(RowFilter filter, ZoneId zone, Set<String> changed, Set<String> emptied, StopSignal stop)
             throws IOException {
         if (!(catalog instanceof Catalog.Registry registry)
                 || table == null
-                || table.partitionColumns().isEmpty()
-                || folders.isEmpty()) {
+                || (changed.isEmpty() && emptied.isEmpty())) {
             return;
         }
-        NavigableSet<String> emptied =
-                folders.stream().map(folder -> folder + "/").collect(toCollection(TreeSet::new));
-        List<Table.Partition> touched = new ArrayList<>();
-        for (Table.Partition partition : partitions(registry, table, filter, zone, any -> true)) {
-            String location =
-                    Stores.at(partition.location(), access).resolved("").describe("") + "/";
-            if (emptied.ceiling(location) instanceof String folder && folder.startsWith(location)) {
-                touched.add(partition);
-            }
+        List<Table.Partition> candidates = partitions(registry, table, filter, zone, any -> true);
+        registry.noteChanged(
+                table,
+                holding(candidates, changed).stream().map(Table.Partition::name).toList());
+        if (table.partitionColumns().isEmpty()) {
+            return;
         }
-        List<Table.Partition> gone = withFiles(touched, false, stop);
+        List<Table.Partition> gone = withFiles(holding(candidates, emptied), false, stop);
         registry.unregister(table, gone);
         // An append that came between has found its partition still registered.
         registry.register(
@@ -126,6 +135,25 @@ public record FileSet(
                                 Stores.at(partition.location(), access).describe("")))
                         .filter(Objects::nonNull)
                         .toList());
+    }
+
+    private List<Table.Partition> holding(List<Table.Partition> partitions, Set<String> folders) throws IOException {
+        NavigableSet<String> real = new TreeSet<>();
+        for (String folder : folders) {
+            real.add(realLocation(folder));
+        }
+        List<Table.Partition> found = new ArrayList<>();
+        for (Table.Partition partition : partitions) {
+            String location = realLocation(partition.location());
+            if (real.ceiling(location) instanceof String folder && folder.startsWith(location)) {
+                found.add(partition);
+            }
+        }
+        return found;
+    }
+
+    private String realLocation(String folder) throws IOException {
+        return Stores.at(folder, access).resolved("").describe("") + "/";
     }
 
     private List<Table.Partition> withFiles(List<Table.Partition> partitions, boolean wanted, StopSignal stop)

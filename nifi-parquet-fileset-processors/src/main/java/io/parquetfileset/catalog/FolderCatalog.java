@@ -13,7 +13,7 @@ public record FolderCatalog(String directory, Access access) implements Catalog 
     public Table find(String name) throws IOException {
         Storage storage = Stores.at(directory, access);
         String path = String.join("/", Table.parts(name));
-        return new Table(name, storage.describe(path), null, List.of(), storage.stat(path) != null);
+        return new Table(name, storage.describe(path), null, List.of(), storage.stat(path) != null, false);
     }
 
     @Override

@@ -2,13 +2,19 @@ package io.parquetfileset.catalog;
 
 import io.parquetfileset.schema.FileSetException;
 import io.parquetfileset.storage.Credentials;
-import io.parquetfileset.tasks.StopDeadline;
 import java.io.IOException;
 import java.net.URI;
 import java.util.ArrayList;
+import java.util.Base64;
 import java.util.List;
 import java.util.Map;
+import javax.security.auth.callback.Callback;
+import javax.security.auth.callback.CallbackHandler;
+import javax.security.auth.callback.NameCallback;
+import javax.security.auth.callback.PasswordCallback;
+import javax.security.sasl.RealmCallback;
 import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore;
+import org.apache.hadoop.security.token.Token;
 import org.apache.thrift.TConfiguration;
 import org.apache.thrift.TException;
 import org.apache.thrift.protocol.TBinaryProtocol;
@@ -31,19 +37,26 @@ final class MetastoreConnection implements AutoCloseable {
 
     private final List<URI> servers;
     private final Credentials.@Nullable Kerberos kerberos;
+    private final @Nullable String impersonated;
     private @Nullable TTransport transport;
     private int current;
 
-    MetastoreConnection(List<URI> servers, Credentials.@Nullable Kerberos kerberos) {
+    MetastoreConnection(List<URI> servers, Credentials.@Nullable Kerberos kerberos, @Nullable String impersonated) {
         this.servers = servers;
         this.kerberos = kerberos;
+        this.impersonated = impersonated;
     }
 
-    <T> T call(Call<T> call) throws IOException {
-        return StopDeadline.remote(() -> inTurn(call));
+    /** Who the metastore acts as. It is also who writes the files on HDFS. */
+    static String userName(Credentials.@Nullable Kerberos kerberos, @Nullable String impersonated) throws IOException {
+        return impersonated != null
+                ? impersonated
+                : kerberos == null
+                        ? System.getProperty("user.name")
+                        : kerberos.login().user().getUserName().split("[/@]", 2)[0];
     }
 
-    private synchronized <T> T inTurn(Call<T> call) throws IOException {
+    synchronized <T> T call(Call<T> call) throws IOException {
         List<String> faults = new ArrayList<>();
         // A connection that was open may have gone stale, so its server gets a second try.
         for (int left = servers.size() + (transport == null ? 0 : 1); left > 0; left--) {
@@ -72,34 +85,73 @@ final class MetastoreConnection implements AutoCloseable {
         return new ThriftHiveMetastore.Client(new TBinaryProtocol(transport));
     }
 
+    private interface Greeting {
+        TTransport open(TSocket socket) throws TException, IOException;
+    }
+
     private TTransport connect(URI server) throws TException, IOException {
+        String user = userName(kerberos, impersonated);
+        if (kerberos == null) {
+            return connect(server, socket -> {
+                socket.open();
+                // Untold, it makes folders as its own user, and NiFi then cannot write in them.
+                client(socket).set_ugi(user, List.of());
+                return socket;
+            });
+        }
+        String[] service =
+                kerberos.servicePrincipal().replace("_HOST", server.getHost()).split("[/@]", -1);
+        TTransport own = connect(
+                server, socket -> kerberos.login().run(() -> secure(socket, "GSSAPI", service[0], service[1], null)));
+        if (impersonated == null) {
+            return own;
+        }
+        // Under Kerberos, another user is stood in for with a token that the metastore gives to its trusted proxies.
+        Token<?> token = new Token<>();
+        try (own) {
+            token.decodeFromUrlString(client(own).get_delegation_token(user, userName(kerberos, null)));
+        }
+        return connect(
+                server, socket -> secure(socket, "DIGEST-MD5", null, "default", callbacks -> answer(callbacks, token)));
+    }
+
+    private static TTransport secure(
+            TSocket socket, String mechanism, @Nullable String protocol, String host, @Nullable CallbackHandler answers)
+            throws TException, IOException {
+        TTransport secured = new TSaslClientTransport(
+                mechanism,
+                null,
+                protocol,
+                host,
+                Map.of(
+                        "javax.security.sasl.qop",
+                        "auth-conf,auth-int,auth",
+                        "javax.security.sasl.server.authentication",
+                        "true"),
+                answers,
+                socket);
+        secured.open();
+        return secured;
+    }
+
+    private static void answer(Callback[] questions, Token<?> token) {
+        for (Callback question : questions) {
+            if (question instanceof NameCallback name) {
+                name.setName(Base64.getEncoder().encodeToString(token.getIdentifier()));
+            } else if (question instanceof PasswordCallback password) {
+                password.setPassword(
+                        Base64.getEncoder().encodeToString(token.getPassword()).toCharArray());
+            } else if (question instanceof RealmCallback realm) {
+                realm.setText(realm.getDefaultText());
+            }
+        }
+    }
+
+    private static TTransport connect(URI server, Greeting greeting) throws TException, IOException {
         TSocket socket =
                 new TSocket(new TConfiguration(), server.getHost(), server.getPort(), GREETING_MILLIS, CONNECT_MILLIS);
         try {
-            TTransport opened = kerberos == null
-                    ? socket
-                    : kerberos.login().run(() -> {
-                        String[] service = kerberos.servicePrincipal()
-                                .replace("_HOST", server.getHost())
-                                .split("[/@]", -1);
-                        TTransport secured = new TSaslClientTransport(
-                                "GSSAPI",
-                                null,
-                                service[0],
-                                service[1],
-                                Map.of(
-                                        "javax.security.sasl.qop",
-                                        "auth-conf,auth-int,auth",
-                                        "javax.security.sasl.server.authentication",
-                                        "true"),
-                                null,
-                                socket);
-                        secured.open();
-                        return secured;
-                    });
-            if (kerberos == null) {
-                socket.open();
-            }
+            TTransport opened = greeting.open(socket);
             // A server that never answers shows here, before the long wait that real calls are allowed.
             client(opened).getVersion();
             socket.setSocketTimeout(CALL_MILLIS);

@@ -11,9 +11,15 @@ import org.jspecify.annotations.Nullable;
  *
  * @param schema the stored columns, then the partition columns; null where the files speak for themselves
  * @param exists false for a table that is yet to be created
+ * @param bucketed whether its readers expect each row in the file that a hash of it names
  */
 public record Table(
-        String name, String location, @Nullable StructType schema, List<String> partitionColumns, boolean exists) {
+        String name,
+        String location,
+        @Nullable StructType schema,
+        List<String> partitionColumns,
+        boolean exists,
+        boolean bucketed) {
     /** A folder of the table, with what is true of every row in it. {@code name} is as in {@code city=Milpitas/day=1}. */
     public record Partition(String name, String location, PathFacts facts) {}
 

@@ -8,6 +8,7 @@ import io.parquetfileset.schema.Names;
 import io.parquetfileset.table.TargetSchema;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 
 /** The schema of a catalog's table, which is created or extended as rows require. For one commit at a time. */
 public final class TableSchema implements TargetSchema {
@@ -53,8 +54,13 @@ public final class TableSchema implements TargetSchema {
     }
 
     @Override
-    public void admit(List<String> folders, boolean dependsOnZone) throws IOException {
-        catalog.requireRegistrable(table, folders);
+    public Map<String, String> refusals(List<String> folders) throws IOException {
+        return catalog.refusals(table, folders);
+    }
+
+    @Override
+    public void noteLosses(List<String> folders) throws IOException {
+        catalog.noteChanged(table, folders);
     }
 
     @Override

@@ -2,6 +2,7 @@ package io.parquetfileset.catalog;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.parquetfileset.parquet.WriteOptions;
 import io.parquetfileset.pattern.PathTemplate;
 import io.parquetfileset.schema.FileSetException;
 import io.parquetfileset.schema.Names;
@@ -19,10 +20,15 @@ import org.jspecify.annotations.Nullable;
 
 /** Where the writer's rows go, in which folders, and whose schema they must fit. */
 public record WriteTarget(
-        Storage storage, PathTemplate template, @Nullable TargetSchema table) {
+        Storage storage,
+        PathTemplate template,
+        WriteOptions options,
+        @Nullable TargetSchema table) {
     /** A table that exists decides its own folders. */
-    public static WriteTarget of(FileSet set, PathTemplate asked, boolean createTable, StopSignal stop)
+    public static WriteTarget of(
+            FileSet set, PathTemplate asked, WriteOptions encoding, boolean createTable, StopSignal stop)
             throws IOException {
+        WriteOptions options = set.encoding(encoding);
         Table table =
                 set.table() == null || createTable ? set.table() : set.table().existing();
         List<String> known = set.partitionColumns(stop);
@@ -30,7 +36,7 @@ public record WriteTarget(
         TableFormats.requirePlain(set.directory());
         // A folder's files cannot tell which pattern made them, so there a pattern stands.
         if (table == null || (table.schema() == null && plain == null)) {
-            return new WriteTarget(set.directory(), asked, null);
+            return new WriteTarget(set.directory(), asked, options, null);
         }
         if (plain == null
                 || (known != null && asked.hasFolders() && !folded(plain).equals(folded(known)))) {
@@ -43,8 +49,11 @@ public record WriteTarget(
         List<String> columns = requireNonNullElse(known, plain);
         return set.catalog() instanceof Catalog.Registry registry
                 ? new WriteTarget(
-                        set.directory(), asked.inFolders(folded(columns)), new TableSchema(registry, table, columns))
-                : new WriteTarget(set.directory(), asked.inFolders(columns), null);
+                        set.directory(),
+                        asked.inFolders(folded(columns)),
+                        options,
+                        new TableSchema(registry, table, columns))
+                : new WriteTarget(set.directory(), asked.inFolders(columns), options, null);
     }
 
     public TargetSchema schema(DataProbe probe, ZoneId zone, Resources resources) {

@@ -103,6 +103,11 @@ public final class RowFilter {
         return new PathPruner(condition, types, zone);
     }
 
+    /** What a server can test of these partition columns on the filter's behalf. */
+    public List<KeyTest> testsOf(StructType keys) {
+        return KeyTest.of(condition, keys).toList();
+    }
+
     /** Whether the filter could rule out a folder, where paths give just these columns. */
     public boolean canRuleOutBy(Names pathColumns) {
         return canRuleOutBy(condition, pathColumns);

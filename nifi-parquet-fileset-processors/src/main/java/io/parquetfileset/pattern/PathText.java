@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 public final class PathText {
     public static final String NULL = "__HIVE_DEFAULT_PARTITION__";
     /** Spark cannot list a folder named {@code key=}, and Hive's null would merge two values. */
-    static final String EMPTY = "__FILESET_EMPTY__";
+    public static final String EMPTY = "__FILESET_EMPTY__";
 
     private static final String SPECIAL = "\"#%'*/:=?\\{[]^";
     private static final HexFormat HEX = HexFormat.of().withUpperCase();

@@ -148,9 +148,9 @@ public final class CompactParquetFileSet extends FileSetProcessor {
         folders.clear();
     }
 
-    private static Compaction.Settings merging(Settings settings) {
+    private static Compaction.Settings merging(Settings settings) throws IOException {
         return new Compaction.Settings(
-                EncodingProperties.options(settings.context()),
+                LocationProperties.fileSet(settings).encoding(EncodingProperties.options(settings.context())),
                 settings.duration(CommitProperties.KEEP_REPLACED),
                 settings.isSet(ReadProperties.COMPLETION_MARKER)
                         ? settings.text(ReadProperties.COMPLETION_MARKER)
@@ -203,7 +203,7 @@ public final class CompactParquetFileSet extends FileSetProcessor {
             }
         });
         if (columns != null) {
-            EncodingProperties.options(settings.context()).requireColumns(new Names(columns));
+            merging(settings).options().requireColumns(new Names(columns));
         }
         if (typeChange(settings) instanceof TypeChange change) {
             report.accept(

@@ -1,5 +1,7 @@
 package io.parquetfileset.processors;
 
+import static java.util.stream.Collectors.toSet;
+
 import io.parquetfileset.filter.RowFilter;
 import io.parquetfileset.run.RepeatGuard;
 import io.parquetfileset.scan.Query;
@@ -10,6 +12,7 @@ import io.parquetfileset.schema.Names;
 import io.parquetfileset.services.Descriptors;
 import io.parquetfileset.services.EncodingProperties;
 import io.parquetfileset.services.ValueProperties;
+import io.parquetfileset.storage.Entry;
 import io.parquetfileset.table.FileIndex;
 import io.parquetfileset.table.Hashes;
 import io.parquetfileset.table.UnfinishedCommitException;
@@ -216,7 +219,7 @@ public final class DeleteParquetRows extends FileSetProcessor {
                 index,
                 query,
                 new Deletion.Settings(
-                        EncodingProperties.options(settings.context()),
+                        LocationProperties.fileSet(settings).encoding(EncodingProperties.options(settings.context())),
                         settings.duration(KEEP_REPLACED),
                         PATIENCE,
                         deleter(trigger, incoming),
@@ -259,7 +262,15 @@ public final class DeleteParquetRows extends FileSetProcessor {
             throws UnfinishedCommitException {
         try {
             LocationProperties.fileSet(settings)
-                    .unregisterEmptied(query.filter(), query.options().zone(), result.emptied(), settings.stop());
+                    .noteDeletion(
+                            query.filter(),
+                            query.options().zone(),
+                            result.commits().stream()
+                                    .flatMap(List::stream)
+                                    .map(file -> Entry.parentOf(file.location()))
+                                    .collect(toSet()),
+                            result.emptied(),
+                            settings.stop());
         } catch (IOException e) {
             throw new UnfinishedCommitException(index.directory(), e);
         }

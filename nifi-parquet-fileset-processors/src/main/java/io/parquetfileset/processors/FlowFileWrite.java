@@ -101,7 +101,7 @@ final class FlowFileWrite {
         if (WriterProperties.overwrites(settings)) {
             loads.watch(folder, settings.duration(WriterProperties.LOAD_TIMEOUT));
         }
-        WriteSettings write = WriterProperties.writeSettings(settings, target.template());
+        WriteSettings write = WriterProperties.writeSettings(settings, target);
         boolean waits = load != null && load.waits();
         FlowFileInput.Destination destination = new FlowFileInput.Destination(
                 directory,

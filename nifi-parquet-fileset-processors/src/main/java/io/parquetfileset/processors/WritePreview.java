@@ -31,7 +31,7 @@ final class WritePreview {
                         .formatted(
                                 storage.describe(""),
                                 storage.stat("") != null ? "exists." : "does not exist yet, and will be created."));
-        WriteSettings write = WriterProperties.writeSettings(settings, target.template());
+        WriteSettings write = WriterProperties.writeSettings(settings, target);
         TargetSchema stored = target.schema(
                 new WritableFolder(storage, InstantSource.system()).probe(), write.zone(), write.resources());
         StructType schema = stored.load();

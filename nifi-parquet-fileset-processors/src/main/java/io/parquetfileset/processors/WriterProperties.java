@@ -240,16 +240,20 @@ final class WriterProperties {
     static WriteTarget destination(Settings settings, String file) throws IOException {
         PathTemplate template = PathTemplate.parse(settings.text(PARTITION_BY), file);
         return WriteTarget.of(
-                LocationProperties.fileSet(settings), template, settings.flag(CREATE_TABLE), settings.stop());
+                LocationProperties.fileSet(settings),
+                template,
+                EncodingProperties.options(settings.context()),
+                settings.flag(CREATE_TABLE),
+                settings.stop());
     }
 
-    static WriteSettings writeSettings(Settings settings, PathTemplate template) {
+    static WriteSettings writeSettings(Settings settings, WriteTarget target) {
         return new WriteSettings(
-                template,
+                target.template(),
                 InputProperties.declared(settings),
                 WriteSettings.NewColumns.valueOf(settings.text(NEW_COLUMNS).toUpperCase(Locale.ROOT)),
                 settings.flag(KEEP_PARTITION_COLUMNS),
-                EncodingProperties.options(settings.context()),
+                target.options(),
                 LocationProperties.zone(settings),
                 marker(settings),
                 LocationProperties.resources(settings));

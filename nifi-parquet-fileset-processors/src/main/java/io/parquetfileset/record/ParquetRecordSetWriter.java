@@ -1,30 +1,29 @@
 package io.parquetfileset.record;
 
-import io.parquetfileset.schema.Column;
-import io.parquetfileset.schema.ColumnType;
-import java.io.Closeable;
-import java.math.BigDecimal;
-import java.util.ArrayList;
-import java.util.BitSet;
-import java.util.List;
-
 import io.parquetfileset.parquet.AvroSchemas;
 import io.parquetfileset.parquet.FileLayout;
 import io.parquetfileset.parquet.FileSchema;
 import io.parquetfileset.parquet.ParquetContentOutput;
 import io.parquetfileset.parquet.WriteOptions;
 import io.parquetfileset.rows.DeclaredTypes;
+import io.parquetfileset.schema.Column;
+import io.parquetfileset.schema.ColumnType;
 import io.parquetfileset.schema.ColumnType.StructType;
 import io.parquetfileset.schema.FileSetException;
 import io.parquetfileset.schema.Names;
 import io.parquetfileset.schema.Resolution;
 import io.parquetfileset.tasks.Resources;
 import io.parquetfileset.write.SingleFile;
+import java.io.Closeable;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.math.BigDecimal;
 import java.time.ZoneId;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.apache.nifi.serialization.RecordSetWriter;
 import org.apache.nifi.serialization.SimpleRecordSchema;
@@ -41,7 +40,7 @@ public final class ParquetRecordSetWriter implements RecordSetWriter {
     public record Settings(
             WriteOptions options, DeclaredTypes declared, Resolution timestampUnit, Resources resources) {}
 
-        /** QueryRecord and ExecuteSQLRecord give this type to every decimal whose digits they do not know. */
+    /** QueryRecord and ExecuteSQLRecord give this type to every decimal whose digits they do not know. */
     private static final ColumnType UNKNOWN_DECIMAL = new ColumnType.DecimalType(10, 0);
 
     private static final int WAITING_BYTES = 1 << 20;
@@ -76,10 +75,14 @@ public final class ParquetRecordSetWriter implements RecordSetWriter {
         this.settings = settings;
         schema = new SimpleRecordSchema(given.getFields());
         fields = schema.getFields().toArray(RecordField[]::new);
-        columns = new ArrayList<>(RecordTypes.struct(schema, settings.timestampUnit(), false, 0).columns());
+        columns = new ArrayList<>(
+                RecordTypes.struct(schema, settings.timestampUnit(), false, 0).columns());
         for (int i = 0; i < fields.length; i++) {
-            unknown.set(i, columns.get(i).type().equals(UNKNOWN_DECIMAL) && given.getSchemaText().isEmpty()
-                    && ExactTypes.storedAs(fields[i].getDataType()) == null);
+            unknown.set(
+                    i,
+                    columns.get(i).type().equals(UNKNOWN_DECIMAL)
+                            && given.getSchemaText().isEmpty()
+                            && ExactTypes.storedAs(fields[i].getDataType()) == null);
         }
         if (unknown.isEmpty()) {
             open();
@@ -90,7 +93,8 @@ public final class ParquetRecordSetWriter implements RecordSetWriter {
         unknown.stream().forEach(column -> setScale(column, 0));
         StructType types = new StructType(columns);
         if (file == null && fields.length > 0) {
-            file = new SingleFile(types, settings.declared(), ZoneId.systemDefault(), layout(types), out, settings.resources());
+            file = new SingleFile(
+                    types, settings.declared(), ZoneId.systemDefault(), layout(types), out, settings.resources());
             for (Row row : waiting) {
                 file.add(row.values(), row.bytes());
             }
@@ -99,7 +103,9 @@ public final class ParquetRecordSetWriter implements RecordSetWriter {
     }
 
     private void setScale(int column, int scale) {
-        columns.set(column, new Column(columns.get(column).name(), new ColumnType.DecimalType(38, Math.clamp(scale, 0, 38))));
+        columns.set(
+                column,
+                new Column(columns.get(column).name(), new ColumnType.DecimalType(38, Math.clamp(scale, 0, 38))));
     }
 
     private void hold(Row row) throws IOException {
@@ -175,7 +181,7 @@ public final class ParquetRecordSetWriter implements RecordSetWriter {
             if (given.size() > fields.length) {
                 requireNoOtherField(record, given);
             }
-                        if (file != null) {
+            if (file != null) {
                 file.add(row, bytes);
             } else {
                 hold(new Row(row, bytes));
@@ -203,7 +209,7 @@ public final class ParquetRecordSetWriter implements RecordSetWriter {
             throw new IOException("The Parquet file has failed, or is finished already");
         }
         ended = true;
-                try (Closeable unused = this::closeFile) {
+        try (Closeable unused = this::closeFile) {
             open();
             if (file != null) {
                 file.finish(footerEntries);
@@ -227,7 +233,7 @@ public final class ParquetRecordSetWriter implements RecordSetWriter {
 
     @Override
     public void close() throws IOException {
-                try (out;
+        try (out;
                 Closeable unused = this::closeFile) {
             if (!ended) {
                 finishRecordSet();

@@ -1,7 +1,8 @@
 package io.parquetfileset.services;
 
 import io.parquetfileset.catalog.Catalog;
-import io.parquetfileset.catalog.HiveCatalog;
+import io.parquetfileset.catalog.HiveMetastore;
+import io.parquetfileset.catalog.MetastoreCatalog;
 import io.parquetfileset.schema.FileSetException;
 import io.parquetfileset.schema.Names;
 import java.net.URI;
@@ -67,8 +68,8 @@ public final class HiveMetastoreCatalog extends CatalogService {
 
     @Override
     Catalog open(ConfigurationContext context) {
-        return new HiveCatalog(
+        return new MetastoreCatalog(new HiveMetastore(
                 servers(Descriptors.text(context, URIS)),
-                KerberosProperties.isSet(context) ? KerberosProperties.credentials(context) : null);
+                KerberosProperties.isSet(context) ? KerberosProperties.credentials(context) : null));
     }
 }

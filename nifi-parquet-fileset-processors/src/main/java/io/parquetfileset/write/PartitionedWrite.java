@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toMap;
 import io.parquetfileset.schema.ColumnType.StructType;
 import io.parquetfileset.schema.FileSetException;
 import io.parquetfileset.schema.Widening;
+import io.parquetfileset.storage.Entry;
 import io.parquetfileset.storage.Storage;
 import io.parquetfileset.table.LoadRefusedException;
 import io.parquetfileset.table.NewFile;
@@ -37,6 +38,7 @@ public final class PartitionedWrite {
     private final TargetSchema target;
     private final WriteSettings settings;
     private final Map<Input, Outcome> outcomes = new HashMap<>();
+    private final Map<String, String> refusedFolders = new HashMap<>();
     private int files;
     private int partitions;
     private final Set<String> addedColumns = new LinkedHashSet<>();
@@ -66,6 +68,11 @@ public final class PartitionedWrite {
                 if (mode.finish(written) instanceof WriteMode.Effect effect) {
                     findInvalidAgain(earlier);
                     target.announce(List.copyOf(effect.folders()));
+                    target.noteLosses(effect.changes().stream()
+                            .map(change -> Entry.parentOf(change.path()))
+                            .filter(folder -> !effect.folders().contains(folder))
+                            .distinct()
+                            .toList());
                     return new Result(
                             outcomes,
                             files,
@@ -137,6 +144,9 @@ public final class PartitionedWrite {
         StructType schema = fixed;
         List<Input> live = new ArrayList<>(inputs);
         Partitions.Admission admission = partition -> {
+            if (refusedFolders.get(partition.folder()) instanceof String reason) {
+                throw new FileSetException(reason);
+            }
             storage.requireFolder(partition.folder());
             return mode.admits(partition);
         };
@@ -202,7 +212,7 @@ public final class PartitionedWrite {
                 && mode.commit(buffered.transaction, rows);
     }
 
-    /** False if another writer changed the schema meanwhile. */
+    /** False if another writer changed the schema meanwhile, or if some inputs must fail so that the others can go on. */
     private boolean stage(Pass.BufferedRows buffered, long rows) throws IOException {
         if (!(Widening.typed(buffered.schema) instanceof StructType typed)) {
             throw new FileSetException("Every value is null, so no column has a type yet. Set Column Types.");
@@ -211,6 +221,11 @@ public final class PartitionedWrite {
         Transaction transaction = buffered.transaction;
         List<String> filled =
                 transaction.files().stream().map(NewFile::folder).distinct().toList();
+        Map<String, String> refusals = target.refusals(filled);
+        if (!refusals.isEmpty()) {
+            refusedFolders.putAll(refusals);
+            return false;
+        }
         files = transaction.files().size();
         partitions = filled.size();
         target.admit(filled, buffered.dependsOnZone);
