@@ -100,7 +100,19 @@
     </dependency>
     <dependency>
       <groupId>org.apache.nifi</groupId>
-      <artifactId>nifi-security-kerberos-api</artifactId>
+            <artifactId>nifi-security-kerberos-api</artifactId>
+      <version>${nifi.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.nifi</groupId>
+      <artifactId>nifi-proxy-configuration-api</artifactId>
+      <version>${nifi.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.nifi</groupId>
+      <artifactId>nifi-ssl-context-service-api</artifactId>
       <version>${nifi.version}</version>
       <scope>test</scope>
     </dependency>

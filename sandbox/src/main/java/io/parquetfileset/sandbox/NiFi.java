@@ -28,6 +28,7 @@ public final class NiFi implements AutoCloseable {
     private final Rest rest = new Rest(url());
     private final List<String> jvmOptions = new ArrayList<>();
     private final Map<String, Integer> imports = new HashMap<>();
+    private final Map<String, String> environment = new HashMap<>();
     private @Nullable Process process;
 
     /** Lays out a node that has not been started, without the product's NAR. */
@@ -76,6 +77,11 @@ public final class NiFi implements AutoCloseable {
         return this;
     }
 
+    public NiFi withEnvironment(Map<String, String> variables) {
+        environment.putAll(variables);
+        return this;
+    }
+
     public String url() {
         return "http://127.0.0.1:" + port;
     }
@@ -102,7 +108,9 @@ public final class NiFi implements AutoCloseable {
         arguments.add("-Dorg.apache.nifi.management.server.address=127.0.0.1:" + Project.freePort());
         arguments.addAll(jvmOptions);
         arguments.addAll(List.of("-cp", "conf" + File.pathSeparator + library().resolve("*"), "org.apache.nifi.NiFi"));
-        process = Project.start(Project.java(log(), arguments).directory(home.toFile()));
+        ProcessBuilder builder = Project.java(log(), arguments).directory(home.toFile());
+        builder.environment().putAll(environment);
+        process = Project.start(builder);
         return this;
     }
 

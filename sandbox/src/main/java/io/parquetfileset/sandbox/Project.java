@@ -38,6 +38,8 @@ public final class Project {
                                     "devstoreaccount1.blob.localhost",
                                     "lake.localhost",
                                     "lake.dfs.localhost",
+                                    "lake.blob.localhost",
+                                    "bucket--use1-az4--x-s3.localhost",
                                     new String(name.readAllBytes(), UTF_8).strip())
                             .map(host -> "127.0.0.1 " + host + "\n")
                             .collect(joining()));

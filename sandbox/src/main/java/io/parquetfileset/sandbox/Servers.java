@@ -108,12 +108,17 @@ public final class Servers implements AutoCloseable {
 
     /** Returns the port of s3proxy, which has a bucket named {@code bucket}. */
     public int s3() throws IOException {
-        Path folder = Project.fresh(work.resolve("s3"));
+        return s3(true);
+    }
+
+    /** Without {@code signatures} it lets anyone in, for a front that does its own checks. */
+    public int s3(boolean signatures) throws IOException {
+        Path folder = Project.fresh(work.resolve(signatures ? "s3" : "open-s3"));
         int port = Project.freePort();
         Files.writeString(
                 folder.resolve("s3.properties"),
-                "s3proxy.endpoint=http://127.0.0.1:%d\ns3proxy.authorization=aws-v2-or-v4\ns3proxy.identity=%s\ns3proxy.credential=%s\njclouds.provider=transient\njclouds.identity=x\njclouds.credential=x\n"
-                        .formatted(port, S3_KEY, S3_SECRET));
+                "s3proxy.endpoint=http://127.0.0.1:%d\ns3proxy.ignore-unknown-headers=%s\ns3proxy.authorization=%s\ns3proxy.identity=%s\ns3proxy.credential=%s\njclouds.provider=transient\njclouds.identity=x\njclouds.credential=x\n"
+                        .formatted(port, !signatures, signatures ? "aws-v2-or-v4" : "none", S3_KEY, S3_SECRET));
         // Left alone, it logs every byte that it reads.
         Files.writeString(
                 folder.resolve("logback.xml"),
@@ -232,6 +237,22 @@ public final class Servers implements AutoCloseable {
         }
         awaitLine(java("metastore", folder, arguments), folder, "READY");
         return ports;
+    }
+
+    /** The rows of a table in the metastore's default database, without their partition columns, as Hive prints them. */
+    public List<String> readWithHive(int metastorePort, String table) throws IOException {
+        Path folder = Project.fresh(work.resolve("hive"));
+        List<String> arguments = List.of(
+                "-Duser.timezone=UTC",
+                "--add-opens=java.base/java.net=ALL-UNNAMED",
+                "io.parquetfileset.metastore.HiveReader",
+                "" + metastorePort,
+                table,
+                "rows");
+        if (java("metastore", folder, arguments).onExit().join().exitValue() != 0) {
+            throw new IOException("Hive failed; see " + folder.resolve("log"));
+        }
+        return Files.readAllLines(folder.resolve("rows"));
     }
 
     /** Returns its address. */

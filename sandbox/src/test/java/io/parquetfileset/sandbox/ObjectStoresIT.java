@@ -10,6 +10,7 @@ import io.parquetfileset.services.AzureDataLakeCredentials;
 import io.parquetfileset.services.S3StorageCredentials;
 import io.parquetfileset.storage.Access;
 import io.parquetfileset.storage.Credentials;
+import io.parquetfileset.storage.S3Options;
 import io.parquetfileset.storage.Storage;
 import io.parquetfileset.storage.Stores;
 import io.parquetfileset.tasks.Workers;
@@ -174,7 +175,13 @@ class ObjectStoresIT {
         Storage storage = Stores.at(
                 "s3://bucket/upload",
                 Access.with(new Credentials.S3(
-                        Servers.S3_KEY, Servers.S3_SECRET, "", "", "", "us-east-1", "http://127.0.0.1:" + s3.port())));
+                        Credentials.S3.Source.KEYS,
+                        Servers.S3_KEY,
+                        Servers.S3_SECRET,
+                        "",
+                        "",
+                        "",
+                        S3Options.at("http://127.0.0.1:" + s3.port()))));
         assertThatThrownBy(() -> {
                     try (OutputStream out = storage.create("large")) {
                         out.write(new byte[8 << 20]);
@@ -253,6 +260,12 @@ class ObjectStoresIT {
         assertThat(standIns.requests())
                 .filteredOn(request -> request.contains("resource=filesystem"))
                 .hasSize(2);
+        assertThat(withClient(Flow.reader(standIns.gen2().replace(".dfs.", ".blob.") + "/set"), StandIns.CLIENT_SECRET)
+                        .run()
+                        .succeeded()
+                        .lines())
+                .as("the same account, by its blob host")
+                .hasSize(StandIns.GEN2_FOLDERS);
     }
 
     @Test

@@ -12,6 +12,7 @@ import java.sql.DriverManager;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -126,7 +127,7 @@ class RecordProcessorsIT {
         String rows =
                 "SELECT range AS id, (range * 0.25)::DECIMAL(12,2) AS amount, 'c' || range % 3 AS city, DATE '2027-01-04' AS d, TIMESTAMPTZ '2027-01-04 10:00:00.123Z' AS ts, TIMESTAMP '2027-07-04 10:00:00' AS local_ts FROM range(1000)";
         assertSameAs(
-                "FROM (" + rows + ") WHERE id > 990 AND city = 'c1'",
+                "SELECT * REPLACE (amount::DECIMAL(38,2) AS amount) FROM (" + rows + ") WHERE id > 990 AND city = 'c1'",
                 through(
                         add(
                                         "QueryRecord",
@@ -157,7 +158,8 @@ class RecordProcessorsIT {
 
     @Test
     void putDatabaseRecordLoadsAnEmbeddedDatabase() throws IOException, SQLException, URISyntaxException {
-        String url = "jdbc:hsqldb:file:" + work.resolve("database") + ";shutdown=true;hsqldb.lock_file=false;hsqldb.write_delay=false";
+        String url = "jdbc:hsqldb:file:" + work.resolve("database")
+                + ";shutdown=true;hsqldb.lock_file=false;hsqldb.write_delay=false";
         try (Connection database = DriverManager.getConnection(url);
                 Statement statement = database.createStatement()) {
             statement.execute(
@@ -198,9 +200,13 @@ class RecordProcessorsIT {
         try (Connection database = DriverManager.getConnection(url);
                 Statement statement = database.createStatement();
                 ResultSet rows = statement.executeQuery(
-                        "SELECT concat_ws(' ', count(DISTINCT id), max(amount), max(sold), max(seen), max(name), max(rawtohex(bytes))) FROM orders")) {
+                        "SELECT count(DISTINCT id), amount, sold, seen, name, bytes FROM orders GROUP BY amount, sold, seen, name, bytes")) {
             assertThat(rows.next()).isTrue();
-            assertThat(rows.getString(1))
+            List<String> cells = new ArrayList<>();
+            for (int column = 1; column <= 6; column++) {
+                cells.add(rows.getString(column));
+            }
+            assertThat(String.join(" ", cells))
                     .isEqualTo("3000 123456789012345678901234.56 2027-01-04 2027-01-04 10:00:00.123456 größe ff");
         }
     }

@@ -52,7 +52,8 @@ final class StandIns implements AutoCloseable {
         secure.start();
     }
 
-    private static javax.net.ssl.SSLContext selfSigned(Path keys) throws IOException, GeneralSecurityException {
+    /** For the sandbox's names. The store's password is {@code sandbox}. */
+    static javax.net.ssl.SSLContext selfSigned(Path keys) throws IOException, GeneralSecurityException {
         String password = "sandbox";
         new ProcessBuilder(
                         Project.JAVA.resolveSibling("keytool").toString(),
@@ -62,7 +63,7 @@ final class StandIns implements AutoCloseable {
                         "-dname",
                         "CN=sandbox",
                         "-ext",
-                        "SAN=dns:lake.dfs.localhost",
+                        "SAN=dns:localhost,dns:lake.dfs.localhost,dns:lake.blob.localhost,dns:devstoreaccount1.blob.localhost",
                         "-keystore",
                         keys.toString(),
                         "-storepass",
@@ -175,7 +176,7 @@ final class StandIns implements AutoCloseable {
         }
     }
 
-    /** The folder {@code set} holds {@code k=0/a.parquet} and so on. */
+    /** An account with a hierarchical namespace, whose folder {@code set} holds {@code k=0/a.parquet} and so on. */
     private void dataLakeGen2(HttpExchange exchange) throws IOException {
         String uri = exchange.getRequestURI().toString();
         exchange.getResponseHeaders()
@@ -186,7 +187,11 @@ final class StandIns implements AutoCloseable {
                         List.of(MODIFIED),
                         "x-ms-resource-type",
                         List.of("directory")));
-        if (isAbsent(exchange) || exchange.getRequestMethod().equals("HEAD")) {
+        if (exchange.getRequestHeaders().getFirst("Host").contains(".blob.")) {
+            exchange.getResponseHeaders().add("x-ms-is-hns-enabled", "true");
+            exchange.sendResponseHeaders(uri.contains("restype=account") ? 200 : 400, -1);
+            exchange.close();
+        } else if (isAbsent(exchange) || exchange.getRequestMethod().equals("HEAD")) {
             exchange.sendResponseHeaders(isAbsent(exchange) ? 404 : 200, -1);
             exchange.close();
         } else if (uri.contains("resource=filesystem")) {

@@ -67,7 +67,7 @@ class TutorialIT {
         return tables;
     }
 
-    /** A processor that was started stays so for long enough to show any repetition. */
+    /** It waits long enough to show any repetition, and for the second in which NiFi ignores Run Once after an idle run. */
     private static void run(Step step, boolean started, BooleanSupplier done) {
         if (started) {
             step.start();
@@ -75,7 +75,7 @@ class TutorialIT {
             step.runOnce();
         }
         Project.await("the run", Duration.ofMinutes(1), done);
-        LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(started ? 2500 : 0));
+        LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(started ? 2500 : 1500));
         step.stop();
     }
 
