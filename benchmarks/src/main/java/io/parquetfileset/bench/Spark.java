@@ -15,9 +15,24 @@ final class Spark {
 
     /** Runs SQL statements in one session, and returns the seconds that the last one took. */
     static double run(Path work, String... statements) throws IOException {
+        return run(work, List.of(), statements);
+    }
+
+    /** With a metastore on this port as its catalog. */
+    static void runOnMetastore(Path work, int port, String... statements) throws IOException {
+        run(
+                work,
+                List.of(
+                        "-Dspark.sql.catalogImplementation=hive",
+                        "-Dspark.hadoop.hive.metastore.uris=thrift://127.0.0.1:" + port),
+                statements);
+    }
+
+    private static double run(Path work, List<String> options, String... statements) throws IOException {
         Path module = Project.ROOT.resolve("benchmarks/spark/target");
         Path timing = work.resolve("spark-seconds");
-        List<String> arguments = new ArrayList<>(List.of("-Xmx8g"));
+        List<String> arguments = new ArrayList<>(options);
+        arguments.add("-Xmx8g");
         Stream.of(
                         "java.lang",
                         "java.lang.invoke",

@@ -2,9 +2,14 @@ package io.parquetfileset.bench;
 
 import static java.util.Objects.requireNonNull;
 
+import io.parquetfileset.sandbox.FlowQueue;
+import io.parquetfileset.sandbox.Group;
 import io.parquetfileset.sandbox.Lineitem;
 import io.parquetfileset.sandbox.Project;
+import io.parquetfileset.sandbox.Servers;
+import io.parquetfileset.sandbox.Step;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -26,6 +31,10 @@ TIMESTAMPTZ '2024-11-03 05:30:00Z' + to_microseconds(i) AS instant, TIMESTAMP '2
         Path work = Project.fresh(bench.work.resolve("exchange"));
         bench.duck.run("COPY (%s) TO '%s/types.parquet'".formatted(EVERY_TYPE, work));
         exchange(bench, "every type", work.resolve("types.parquet"), "part", "part", "*");
+        throughMetastore(bench, work);
+        if (!bench.wants("walkthrough")) {
+            return;
+        }
         bench.duck.run("COPY (%s) TO '%s/lineitem.parquet'"
                 .formatted(Table.readLineitem(Lineitem.writeCsv(work.resolve("lineitem.csv"), bench.scale)), work));
         exchange(
@@ -36,6 +45,71 @@ TIMESTAMPTZ '2024-11-03 05:30:00Z' + to_microseconds(i) AS instant, TIMESTAMP '2
                 "supplier",
                 "*, supp_key AS supplier");
         Project.fresh(work);
+    }
+
+    /** Spark reads a table that the writer made, and one of its own to which the writer added every type. */
+    private static void throughMetastore(Benchmark bench, Path work) throws IOException {
+        try (Servers servers = new Servers(work)) {
+            int port = servers.metastore(work.resolve("warehouse"), null).getFirst();
+            Spark.runOnMetastore(
+                    work,
+                    port,
+                    "CREATE TABLE sparks (ID BIGINT, part STRING) USING parquet PARTITIONED BY (part) LOCATION '%s/sparks'"
+                            .formatted(work));
+            for (String table : List.of("writers", "sparks")) {
+                Group group = bench.nifi.group(table);
+                Step writer = group.add(
+                                "WriteParquetPartitioned",
+                                Map.of(
+                                        "Catalog",
+                                        group.service(
+                                                "HiveMetastoreCatalog",
+                                                Map.of("Metastore URIs", "thrift://127.0.0.1:" + port)),
+                                        "Table",
+                                        table,
+                                        "Create Table",
+                                        "true",
+                                        "Partition By",
+                                        "part"))
+                        .drop("failure");
+                FlowQueue written = writer.keep("success");
+                Path input = Project.fresh(work.resolve("input"));
+                Files.copy(work.resolve("types.parquet"), input.resolve("types.parquet"));
+                group.add("GetFile", Map.of("Input Directory", input.toString()))
+                        .connect("success", writer);
+                group.start();
+                written.await(1);
+                group.stop();
+            }
+            Spark.runOnMetastore(
+                    work,
+                    port,
+                    "SET spark.sql.parquet.outputTimestampType=TIMESTAMP_MICROS",
+                    "INSERT OVERWRITE DIRECTORY '%s/of-writers' USING parquet SELECT * FROM writers".formatted(work),
+                    "INSERT OVERWRITE DIRECTORY '%s/of-sparks' USING parquet SELECT * FROM sparks".formatted(work));
+        }
+        for (String table : List.of("writers", "sparks")) {
+            bench.duck.run("SET TimeZone = 'UTC'");
+            requireEqual(
+                    bench,
+                    "SELECT * FROM '%s/types.parquet'".formatted(work),
+                    work.resolve("of-" + table) + "/*.parquet");
+            bench.report.row("every type, in the metastore's table " + table, "", "all equal");
+        }
+    }
+
+    private static void requireEqual(Benchmark bench, String expected, String files) {
+        String columns = String.join(
+                ", ",
+                bench.duck.column(
+                        "SELECT '\"' || column_name || '\"::' || column_type FROM (DESCRIBE " + expected + ")"));
+        String found = "SELECT %s FROM read_parquet('%s')".formatted(columns, files);
+        List<String> different = bench.duck.column(
+                "SELECT t::VARCHAR FROM ((%1$s EXCEPT ALL %2$s) UNION ALL (%2$s EXCEPT ALL %1$s)) t LIMIT 3"
+                        .formatted(expected, found));
+        if (!different.isEmpty()) {
+            throw new IllegalStateException("Rows came back from Spark changed, such as " + different);
+        }
     }
 
     private static void exchange(
@@ -64,21 +138,7 @@ TIMESTAMPTZ '2024-11-03 05:30:00Z' + to_microseconds(i) AS instant, TIMESTAMP '2
                         back)
                 .attributes()
                 .get("record.count");
-        String expected = "SELECT %s FROM '%s'".formatted(expectedColumns, source);
-        String columns = String.join(
-                ", ",
-                bench.duck.column(
-                        "SELECT '\"' || column_name || '\"::' || column_type FROM (DESCRIBE " + expected + ")"));
-        List<String> different =
-                bench.duck.column("SELECT t::VARCHAR FROM (%s EXCEPT ALL SELECT %s FROM read_parquet('%s/*')) t LIMIT 3"
-                        .formatted(expected, columns, back));
-        if (!different.isEmpty()
-                || !bench.duck
-                        .column("SELECT count(*) FROM '" + source + "'")
-                        .getFirst()
-                        .equals(rows)) {
-            throw new IllegalStateException("%s rows came back from Spark, without %s".formatted(rows, different));
-        }
+        requireEqual(bench, "SELECT %s FROM '%s'".formatted(expectedColumns, source), back + "/*");
         bench.report.row(name, String.valueOf(files), rows + ", all equal");
     }
 }

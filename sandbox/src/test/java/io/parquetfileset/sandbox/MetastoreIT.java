@@ -1,30 +1,33 @@
 package io.parquetfileset.sandbox;
 
 import static io.parquetfileset.testing.Flow.json;
-import static io.parquetfileset.testing.Flow.jsons;
+import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import io.parquetfileset.processors.CompactParquetFileSet;
-import io.parquetfileset.processors.DescribeParquetFileSet;
-import io.parquetfileset.processors.ListParquetFileSet;
-import io.parquetfileset.schema.Json;
+import io.parquetfileset.catalog.Catalog;
+import io.parquetfileset.catalog.HiveMetastore;
+import io.parquetfileset.catalog.MetastoreCatalog;
+import io.parquetfileset.schema.Column;
+import io.parquetfileset.schema.ColumnType;
+import io.parquetfileset.schema.ColumnType.StructType;
 import io.parquetfileset.services.HiveMetastoreCatalog;
+import io.parquetfileset.storage.Credentials;
+import io.parquetfileset.storage.KerberosLogin;
 import io.parquetfileset.testing.Duck;
 import io.parquetfileset.testing.Flow;
 import java.io.IOException;
+import java.net.URI;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Consumer;
 import org.apache.hadoop.hive.metastore.api.GetTableRequest;
 import org.apache.hadoop.hive.metastore.api.Partition;
 import org.apache.hadoop.hive.metastore.api.Table;
 import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore;
+import org.apache.hadoop.shaded.javax.ws.rs.core.Variant;
 import org.apache.nifi.csv.CSVReader;
 import org.apache.nifi.reporting.InitializationException;
-import org.apache.nifi.util.MockFlowFile;
 import org.apache.thrift.TException;
 import org.apache.thrift.protocol.TBinaryProtocol;
 import org.apache.thrift.transport.TSocket;
@@ -33,9 +36,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-class MetastoreIT {
-    private static final String ROWS = json(
-            "{'Name':'a','n':1,'City':'Milpitas'} {'Name':'b','n':2,'City':'San José'} {'Name':'c','n':3,'City':null} {'Name':'d','n':4,'City':''}");
+class MetastoreIT extends CatalogContract {
     private static Path work;
     private static Servers servers;
     private static Servers.Hdfs realm;
@@ -66,114 +67,118 @@ class MetastoreIT {
         return "thrift://127.0.0.1:" + relay.port();
     }
 
-    private static Flow on(String table, Flow flow) {
+    @Override
+    Path warehouse() {
+        return work.resolve("warehouse");
+    }
+
+    @Override
+    Flow on(String table, Flow flow) {
         return flow.set("Table", table).service("Catalog", new HiveMetastoreCatalog(), "Metastore URIs", uris());
     }
 
-    private static Flow create(String table) {
-        return on(table, Flow.writer(null, "Create Table", "true", "Partition By", "City"))
-                .run(ROWS)
-                .succeeded();
+    private static Table table(String name) throws TException {
+        return metastore.get_table_req(new GetTableRequest("default", name)).getTable();
     }
 
-    private static List<String> partitions(String table) throws TException {
-        return metastore.get_partition_names("default", table, (short) -1);
+    @Override
+    Map<String, Map<String, String>> partitions(String table) throws TException {
+        return metastore.get_partitions("default", table, (short) -1).stream()
+                .collect(toMap(partition -> partition.getValues().getFirst(), Partition::getParameters));
     }
 
-    @Test
-    void aTableIsCreatedRegisteredDescribedReadAndExtended() throws IOException, TException {
-        create("default.people");
-        assertThat(partitions("people"))
-                .hasSize(4)
-                .contains("city=Milpitas", "city=San José", "city=__HIVE_DEFAULT_PARTITION__");
-        JsonNode description = Json.MAPPER.readTree(
-                on("people", new Flow(DescribeParquetFileSet.class, null, "Row Filter", "city = 'Milpitas'"))
-                        .run()
-                        .one("success")
-                        .getContent());
-        assertThat(description.at("/partitions/0/location").asText())
-                .isEqualTo(work + "/warehouse/people/city=Milpitas");
-        assertThat(description.get("columns").findValuesAsText("name")).containsExactly("name", "n", "city");
-        on("people", Flow.writer(null))
-                .run(json("{'name':'e','n':5,'city':'Milpitas','tags':[{'x':1.5}]}"))
-                .succeeded();
-        assertThat(metastore.get_fields("default", "people").getLast().getType())
-                .isEqualTo("array<struct<x:double>>");
-        Flow reader = on("people", Flow.reader(null, "Row Filter", "city = 'Milpitas'"))
-                .run();
-        assertThat(reader.lines())
-                .containsExactlyInAnyOrder(jsons(
-                        "{'name':'a','n':1,'tags':null,'city':'Milpitas'}",
-                        "{'name':'e','n':5,'tags':[{'x':1.5}],'city':'Milpitas'}"));
-        assertThat(reader.total("fileset.files.read")).isEqualTo(2);
-        relay.cutConnections();
-        assertThat(reader.set("Row Filter", "city IS NULL OR city = ''", "Columns", "n,city")
-                        .run()
-                        .lines())
-                .containsExactlyInAnyOrder(jsons("{'n':3,'city':null}", "{'n':4,'city':''}"));
-        on("people", new Flow(CompactParquetFileSet.class, null))
-                .run()
-                .one("success")
-                .assertAttributeEquals("fileset.files.read", "2");
-        assertThat(on("people", Flow.writer(null, "Partition By", "n"))
-                        .run(ROWS)
-                        .error())
-                .contains("is partitioned by [city]");
+    @Override
+    Map<String, String> parameters(String table) throws TException {
+        return table(table).getParameters();
     }
 
-    @Test
-    void aPartitionElsewhereIsReadInTheTablesTypesButNotWrittenTo() throws IOException, TException {
-        create("moved");
-        Partition partition = metastore
-                .get_partitions_by_names("default", "moved", List.of("city=Milpitas"))
-                .getFirst();
-        partition.setValues(List.of("Oslo"));
-        partition
-                .getSd()
-                .setLocation("file:"
-                        + Duck.write(work.resolve("elsewhere/000000_0"), "SELECT 'z'::BLOB AS NAME, 9::SMALLINT AS n")
-                                .getParent());
+    @Override
+    String typeOfLastColumn(String table, String partition) throws TException {
+        return (partition == null
+                        ? table(table).getSd()
+                        : metastore
+                                .get_partition("default", table, List.of(partition))
+                                .getSd())
+                .getCols()
+                .getLast()
+                .getType();
+    }
+
+    @Override
+    void copy(String model, String name, Variant variant) throws TException {
+        Table table = table(model);
+        table.setTableName(name);
+        table.setTableType(variant.kind());
+        table.setParameters(new HashMap<>(variant.parameters()));
+        table.putToParameters("EXTERNAL", Boolean.toString(variant.kind().startsWith("EXTERNAL")));
+        table.putToParameters("DO_NOT_UPDATE_STATS", "true");
+        table.getSd().setInputFormat(variant.format());
+        table.getSd().setNumBuckets(variant.bucketed() ? 4 : -1);
+        table.getSd().setBucketCols(variant.bucketed() ? List.of("n") : List.of());
+        metastore.create_table(table);
+    }
+
+    @Override
+    void addPartition(String table, String value, String location, Map<String, String> parameters) throws TException {
+        Partition partition = new Partition(
+                List.of(value), "default", table, 0, 0, table(table).getSd(), new HashMap<>(parameters));
+        partition.getSd().setLocation(location);
+        partition.putToParameters("numFiles", "1");
+        partition.putToParameters("totalSize", "1");
+        partition.putToParameters("numFilesErasureCoded", "0");
         metastore.add_partition(partition);
-        Duck.write(work.resolve("warehouse/moved/city=Unregistered/a.parquet"), "SELECT 9 AS n");
-        assertThat(on("moved", Flow.reader(null, "Row Filter", "n = 9")).run().lines())
-                .containsExactly(json("{'name':'z','n':9,'city':'Oslo'}"));
-        MockFlowFile unit =
-                on("moved", new Flow(ListParquetFileSet.class, null)).run().one("success");
-        assertThat(on("moved", Flow.reader(null)).run(unit).succeeded().lines()).hasSize(5);
-        assertThat(on("moved", Flow.writer(null))
-                        .run(json("{'n':1,'city':'Oslo'}"))
-                        .error())
-                .contains("outside its usual folder");
+    }
+
+    @Override
+    void dropPartition(String table, String value) throws TException {
+        metastore.drop_partition("default", table, List.of(value), false);
     }
 
     @Test
-    void aTablesRowsAreUpsertedDeletedAndRetyped() throws TException {
-        create("changed");
-        on("changed", Flow.upserter(null, "n"))
-                .run(json("{'name':'x','n':1,'city':'Bern'} {'name':'y','n':5,'city':'San José'}"))
+    void aConnectionThatIsCutIsMadeAgain() throws IOException {
+        create("cut");
+        Flow reader = on("cut", Flow.reader(null)).run();
+        relay.cutConnections();
+        assertThat(reader.run().succeeded().lines()).hasSize(4);
+    }
+
+    /** The server notes in each new table who it acted as, and makes the table's folder as that user. */
+    @Test
+    void theMetastoreActsAsTheUserWhoWritesTheFiles() throws IOException, TException {
+        create("owned");
+        assertThat(parameters("owned")).containsEntry("made.as", System.getProperty("user.name"));
+        Credentials.Kerberos nifi = new Credentials.Kerberos(
+                new KerberosLogin("nifi@SANDBOX.TEST", realm.keytab().toString()), "hive/localhost@SANDBOX.TEST");
+        for (int port : ports) {
+            boolean plain = port == ports.getFirst();
+            try (Catalog catalog = new MetastoreCatalog(
+                    new HiveMetastore(List.of(URI.create("thrift://localhost:" + port)), plain ? null : nifi))) {
+                Catalog.Registry asAlice = (Catalog.Registry) catalog.as("alice");
+                asAlice.define(
+                        asAlice.find("of" + port),
+                        new StructType(List.of(new Column("n", ColumnType.INT64))),
+                        List.of());
+            }
+            assertThat(parameters("of" + port)).containsEntry("made.as", "alice");
+            assertThat(table("of" + port).getOwner()).isEqualTo("alice");
+        }
+    }
+
+    @Test
+    void hivesOwnReaderReadsEveryType() throws IOException {
+        Path rows = Duck.write(work.resolve("types.parquet"), """
+                SELECT true AS flag, -1::TINYINT AS i8, -2::SMALLINT AS i16, -3 AS i32, -4::BIGINT AS i64, 4000000000::UINTEGER AS u32,
+                18446744073709551615::UBIGINT AS u64, 0.5::FLOAT AS f, 0.1::DOUBLE AS d, -1.25::DECIMAL(5,2) AS d5, 123456789012.345::DECIMAL(18,3) AS d18,
+                -12345678901234567890.123456::DECIMAL(38,6) AS d38, DATE '2027-01-04' AS day, TIMESTAMPTZ '2027-01-04 10:00:00.123456Z' AS ts,
+                'größe' AS text, 'ab'::BLOB AS bytes, '00112233-4455-6677-8899-aabbccddeeff'::UUID AS id, TIME '23:59:59' AS clock, NULL::INT AS nothing,
+                [1.5::DECIMAL(4,1)] AS list, {a: 1, b: ['x']} AS nested, MAP {'k': 2} AS map, 'p' AS part FROM range(50)""");
+        on("types", Flow.parquetWriter(null, "Create Table", "true", "Partition By", "part"))
+                .run(rows)
                 .succeeded();
-        on("changed", Flow.deleter(null, "n IN (2, 3, 4)"))
-                .run()
-                .one("success")
-                .assertAttributeEquals("record.count", "3");
-        on("changed", new Flow(CompactParquetFileSet.class, null, "Column Types", "n STRING"))
-                .run()
-                .one("success");
-
-        assertThat(partitions("changed")).containsExactly("city=Bern", "city=Milpitas", "city=San José");
-        assertThat(metastore.get_fields("default", "changed").getLast().getType())
-                .isEqualTo("string");
-        assertThat(on("changed", Flow.reader(null)).run().lines())
-                .containsExactly(jsons("{'name':'x','n':'1','city':'Bern'}", "{'name':'y','n':'5','city':'San José'}"));
-    }
-
-    @Test
-    void aRetryRegistersWhatACrashLeftUnregistered() throws TException {
-        MockFlowFile written = create("crashed").one("success");
-        metastore.drop_partition("default", "crashed", List.of("Milpitas"), false);
-        on("crashed", Flow.writer(null, "Partition By", "City")).run(written).succeeded();
-        assertThat(partitions("crashed")).contains("city=Milpitas");
-        assertThat(on("crashed", Flow.reader(null)).run().lines()).hasSize(4);
+        assertThat(servers.readWithHive(ports.getFirst(), "types")).hasSize(50).containsOnly(json("""
+                {'flag':true,'i8':-1,'i16':-2,'i32':-3,'i64':-4,'u32':4000000000,'u64':18446744073709551615,'f':0.5,'d':0.1,'d5':-1.25,\
+                'd18':123456789012.345,'d38':-12345678901234567890.123456,'day':'2027-01-04','ts':'2027-01-04 10:00:00.123456','text':'größe','bytes':ab,\
+                'id':'00112233-4455-6677-8899-aabbccddeeff','clock':'23:59:59','nothing':null,'list':[1.5],'nested':{'a':1,'b':['x']},'map':{'k':2}}"""));
     }
 
     @Test
@@ -195,38 +200,6 @@ class MetastoreIT {
                 .run("007,42,Rome\n")
                 .succeeded();
         assertThat(Flow.read(folder)).containsExactly(json("{'name':'007','n':42,'city':'Rome'}"));
-    }
-
-    @Test
-    void otherKindsOfTableAreRefused() throws TException {
-        create("model");
-        Map<String, Consumer<Table>> kinds = Map.of(
-                "view",
-                table -> table.setTableType("VIRTUAL_VIEW"),
-                "ICEBERG",
-                table -> table.putToParameters("table_type", "ICEBERG"),
-                "Orc",
-                table -> table.getSd().setInputFormat("OrcInputFormat"),
-                "transactional",
-                table -> {
-                    table.setTableType("MANAGED_TABLE");
-                    table.setParameters(Map.of("transactional", "true", "transactional_properties", "insert_only"));
-                });
-        for (Map.Entry<String, Consumer<Table>> kind : kinds.entrySet()) {
-            Table table = metastore
-                    .get_table_req(new GetTableRequest("default", "model"))
-                    .getTable();
-            table.setTableName("t" + kind.getKey().length());
-            kind.getValue().accept(table);
-            metastore.create_table(table);
-            assertThat(on(table.getTableName(), Flow.reader(null)).run().error())
-                    .contains(kind.getKey());
-        }
-        assertThat(on("absent", Flow.reader(null)).run().error()).contains("Table [absent] does not exist");
-        assertThat(on("absent.t", Flow.writer(null, "Create Table", "true"))
-                        .run("{}")
-                        .error())
-                .contains("nor does its database");
     }
 
     @Test

@@ -1,29 +1,37 @@
 package io.parquetfileset.metastore;
 
 import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.lang.reflect.Field;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.security.PrivilegedAction;
 import java.util.Map;
-import javax.security.sasl.AuthorizeCallback;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hive.metastore.HiveMetaStore;
+import org.apache.hadoop.hive.metastore.MetaStorePreEventListener;
 import org.apache.hadoop.hive.metastore.RetryingHMSHandler;
+import org.apache.hadoop.hive.metastore.TUGIBasedProcessor;
 import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore;
 import org.apache.hadoop.hive.metastore.conf.MetastoreConf;
+import org.apache.hadoop.hive.metastore.events.PreCreateTableEvent;
+import org.apache.hadoop.hive.metastore.events.PreEventContext;
+import org.apache.hadoop.hive.metastore.security.HadoopThriftAuthBridge;
+import org.apache.hadoop.hive.metastore.security.MetastoreDelegationTokenManager;
+import org.apache.hadoop.hive.metastore.security.TUGIContainingTransport;
+import org.apache.hadoop.hive.metastore.utils.MetaStoreUtils;
 import org.apache.hadoop.security.UserGroupInformation;
+import org.apache.hadoop.security.authorize.ProxyUsers;
 import org.apache.thrift.TException;
+import org.apache.thrift.TProcessor;
 import org.apache.thrift.server.TThreadPoolServer;
-import org.apache.thrift.transport.TSaslServerTransport;
 import org.apache.thrift.transport.TServerSocket;
-import org.apache.thrift.transport.TTransport;
 import org.apache.thrift.transport.TTransportFactory;
 
 /** A Hive metastore on loopback and in-memory Derby. Arguments: its warehouse, a port, a second port for Kerberos, and a keytab. */
 public final class MetastoreServer {
     private MetastoreServer() {}
 
-    public static void main(String[] arguments) throws TException, IOException {
+    public static void main(String[] arguments) throws Exception {
         Configuration settings = MetastoreConf.newMetastoreConf();
         Map.of(
                         "metastore.warehouse.dir",
@@ -41,43 +49,66 @@ public final class MetastoreServer {
                         "metastore.try.direct.sql",
                         "false")
                 .forEach(settings::set);
+        settings.set("metastore.pre.event.listeners", NoteUser.class.getName());
         ThriftHiveMetastore.Iface handler =
                 RetryingHMSHandler.getProxy(settings, new HiveMetaStore.HMSHandler("sandbox", settings, false), false);
-        serve(handler, arguments[1], new TTransportFactory());
+        serve(new TUGIBasedProcessor<>(handler), arguments[1], new TUGIContainingTransport.Factory());
         if (arguments.length > 2) {
-            serve(handler, arguments[2], kerberos(arguments[3]));
+            serveWithKerberos(settings, handler, arguments[2], arguments[3]);
         }
         System.out.println("READY");
     }
 
-    private static TTransportFactory kerberos(String keytab) throws IOException {
-        Configuration settings = new Configuration();
-        settings.set("hadoop.security.authentication", "kerberos");
-        UserGroupInformation.setConfiguration(settings);
-        UserGroupInformation hive = UserGroupInformation.loginUserFromKeytabAndReturnUGI("hive/localhost", keytab);
-        TSaslServerTransport.Factory sasl = new TSaslServerTransport.Factory(
-                "GSSAPI", "hive", "localhost", Map.of("javax.security.sasl.qop", "auth-conf"), callbacks -> {
-                    for (Object callback : callbacks) {
-                        if (callback instanceof AuthorizeCallback request) {
-                            request.setAuthorized(true);
-                        }
-                    }
-                });
-        return new TTransportFactory() {
-            @Override
-            public TTransport getTransport(TTransport socket) {
-                return hive.doAs((PrivilegedAction<TTransport>) () -> sasl.getTransport(socket));
+    /** Notes in each new table who the metastore was acting as. */
+    public static final class NoteUser extends MetaStorePreEventListener {
+        public NoteUser(Configuration settings) {
+            super(settings);
+        }
+
+        @Override
+        public void onEvent(PreEventContext event) {
+            try {
+                if (event instanceof PreCreateTableEvent creation) {
+                    creation.getTable()
+                            .putToParameters(
+                                    "made.as",
+                                    UserGroupInformation.getCurrentUser().getShortUserName());
+                }
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
             }
-        };
+        }
     }
 
-    private static void serve(ThriftHiveMetastore.Iface handler, String port, TTransportFactory transports)
-            throws TException {
+    /** As the metastore's own main method does it, which cannot be told to listen on loopback alone. */
+    private static void serveWithKerberos(
+            Configuration settings, ThriftHiveMetastore.Iface handler, String port, String keytab) throws Exception {
+        settings.set("hadoop.security.authentication", "kerberos");
+        settings.set("hadoop.rpc.protection", "privacy");
+        settings.set("hadoop.proxyuser.nifi.hosts", "*");
+        settings.set("hadoop.proxyuser.nifi.users", "alice");
+        UserGroupInformation.setConfiguration(settings);
+        ProxyUsers.refreshSuperUserGroupsConfiguration(settings);
+        String principal = "hive/localhost@SANDBOX.TEST";
+        HadoopThriftAuthBridge.Server sasl =
+                HadoopThriftAuthBridge.getBridge().createServer(keytab, principal, principal);
+        MetastoreDelegationTokenManager tokens = new MetastoreDelegationTokenManager();
+        tokens.startDelegationTokenSecretManager(settings, handler, HadoopThriftAuthBridge.Server.ServerMode.METASTORE);
+        sasl.setSecretManager(tokens.getSecretManager());
+        Field manager = HiveMetaStore.class.getDeclaredField("delegationTokenManager");
+        manager.setAccessible(true);
+        manager.set(null, tokens);
+        serve(
+                sasl.wrapProcessor(new ThriftHiveMetastore.Processor<>(handler)),
+                port,
+                sasl.createTransportFactory(MetaStoreUtils.getMetaStoreSaslProperties(settings, false)));
+    }
+
+    private static void serve(TProcessor processor, String port, TTransportFactory transports) throws TException {
         TServerSocket socket =
                 new TServerSocket(new InetSocketAddress(InetAddress.getLoopbackAddress(), Integer.parseInt(port)));
-        new Thread(new TThreadPoolServer(new TThreadPoolServer.Args(socket)
-                        .processor(new ThriftHiveMetastore.Processor<>(handler))
-                        .transportFactory(transports))::serve)
+        new Thread(new TThreadPoolServer(
+                        new TThreadPoolServer.Args(socket).processor(processor).transportFactory(transports))::serve)
                 .start();
     }
 }
