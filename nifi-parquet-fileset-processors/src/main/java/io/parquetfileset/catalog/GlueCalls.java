@@ -1,10 +1,11 @@
 package io.parquetfileset.catalog;
 
+import io.parquetfileset.storage.AwsSession;
+
 import io.parquetfileset.schema.FileSetException;
 import io.parquetfileset.storage.Access;
 import io.parquetfileset.storage.Clients;
 import io.parquetfileset.storage.Credentials;
-import io.parquetfileset.storage.s3.AwsSession;
 import io.parquetfileset.tasks.Batches;
 import io.parquetfileset.tasks.StopDeadline;
 import io.parquetfileset.tasks.Workers;

@@ -221,7 +221,7 @@ public final class Deletion {
         if (!(new HiddenCopies(search.listing(), query.files()).kept() instanceof List<HiddenCopies.Kept> kept)) {
             return false;
         }
-        Map<DataFile, HiddenCopies.Kept> copies = new IdentityHashMap<>();
+        IdentityHashMap<DataFile, HiddenCopies.Kept> copies = new IdentityHashMap<>();
         kept.stream()
                 .filter(copy -> !clean.contains(copy.file().identity()))
                 .forEach(copy -> copies.put(copy.file(), copy));
@@ -279,7 +279,7 @@ public final class Deletion {
 
     private static @Nullable String waitingCopies(DeletionSearch search, List<HiddenCopies.Waiting> parts)
             throws IOException {
-        Map<DataFile, String> loads = new IdentityHashMap<>();
+        IdentityHashMap<DataFile, String> loads = new IdentityHashMap<>();
         parts.forEach(part -> loads.put(part.file(), part.load()));
         Set<String> holding = new ConcurrentSkipListSet<>();
         search.hidden(

@@ -1,10 +1,8 @@
-package io.parquetfileset.storage.s3;
+package io.parquetfileset.storage;
 
 import static java.util.Objects.requireNonNullElse;
 
 import io.parquetfileset.schema.FileSetException;
-import io.parquetfileset.storage.Credentials;
-import io.parquetfileset.storage.S3Options;
 import java.net.URI;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -49,7 +47,7 @@ public final class AwsSession implements AutoCloseable {
     private final SdkHttpClient http;
     private @Nullable AwsCredentialsProvider identity;
 
-    AwsSession(S3Options options) {
+    public AwsSession(S3Options options) {
         this.options = options;
         ApacheHttpClient.Builder builder = ApacheHttpClient.builder()
                 // Each processor bounds its own requests, and one that stalls must not take the others' connections.
@@ -78,7 +76,7 @@ public final class AwsSession implements AutoCloseable {
         return of(given, given.options());
     }
 
-    static AwsSession of(Credentials.S3 given, S3Options options) {
+    public static AwsSession of(Credentials.S3 given, S3Options options) {
         AwsSession session = new AwsSession(options);
         try {
             session.actAs(session.source(given));
@@ -98,7 +96,7 @@ public final class AwsSession implements AutoCloseable {
     }
 
     /** For the clients that are made from now on. */
-    void actAs(AwsCredentialsProvider provider) {
+    public void actAs(AwsCredentialsProvider provider) {
         identity = provider;
         if (provider instanceof SdkAutoCloseable closeable) {
             own(closeable);
@@ -141,7 +139,7 @@ public final class AwsSession implements AutoCloseable {
                 call -> call.apiCallTimeout(DEADLINE));
     }
 
-    static boolean isAws(String endpoint) {
+    private static boolean isAws(String endpoint) {
         return endpoint.isEmpty()
                 || endpoint.matches("(?i)https?://[^/]+\\.(amazonaws\\.com(\\.cn)?|api\\.aws)(:\\d+)?/?");
     }
