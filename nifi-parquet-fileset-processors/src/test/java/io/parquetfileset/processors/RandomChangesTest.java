@@ -116,7 +116,8 @@ class RandomChangesTest {
             flow.set("Latest By", "v");
         }
         Duck.query("CREATE OR REPLACE TABLE model AS FROM '" + source + "' LIMIT 0");
-        String hasKey = keys.replace(",", " IS NOT NULL AND") + " IS NOT NULL";
+                String valid = keys.replace(",", " IS NOT NULL AND") + " IS NOT NULL"
+                + (versioned ? " AND (v IS NOT NULL OR (" + deleteWhen + ") IS NOT TRUE)" : "");
         for (int batch = 0; batch < 4; batch++) {
             Path changes = Duck.write(
                     folder.resolve("changes.parquet"),
@@ -125,7 +126,7 @@ class RandomChangesTest {
                     .one("success")
                     .assertAttributeEquals(
                             "record.count",
-                            Duck.query("SELECT count(*) FROM '%s' WHERE %s".formatted(changes, hasKey))
+                            Duck.query("SELECT count(*) FROM '%s' WHERE %s".formatted(changes, valid))
                                     .getFirst());
             Duck.query("""
                     CREATE OR REPLACE TABLE latest AS FROM '%s' WHERE %s QUALIFY row_number() OVER (PARTITION BY %s ORDER BY %s id DESC) = 1;
@@ -135,7 +136,7 @@ class RandomChangesTest {
                     WHEN NOT MATCHED AND latest.id NOT IN (SELECT id FROM latest WHERE %6$s) THEN INSERT
                     """.formatted(
                             changes,
-                            hasKey,
+                            valid,
                             keys,
                             versioned ? "v DESC NULLS LAST," : "",
                             versioned ? "coalesce(latest.v, 0) >= coalesce(model.v, 0)" : "true",
