@@ -2,6 +2,7 @@ package io.parquetfileset.storage.s3;
 
 import static java.util.stream.Collectors.toSet;
 
+import io.parquetfileset.storage.AwsSession;
 import io.parquetfileset.tasks.Batches;
 import io.parquetfileset.tasks.Workers;
 import java.io.IOException;

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.parquetfileset.schema.FileSetException;
 import io.parquetfileset.storage.Access;
+import io.parquetfileset.storage.AwsSession;
 import io.parquetfileset.storage.Credentials;
 import io.parquetfileset.storage.S3Options;
 import java.io.IOException;
