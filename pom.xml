@@ -33,7 +33,9 @@
     <nifi.api.version>2.0.0</nifi.api.version>
     <parquet.version>1.18.2</parquet.version>
     <hadoop.version>3.5.0</hadoop.version>
-    <aws.version>2.59.7</aws.version>
+        <aws.version>2.59.7</aws.version>
+    <delta.version>4.4.1</delta.version>
+    <iceberg.version>1.12.0</iceberg.version>
     <brotli.version>1.23.0</brotli.version>
     <slf4j.version>2.0.17</slf4j.version>
     <!-- NiFi's default heap, a zone with daylight saving, and no name lookup that leaves the machine. -->

@@ -21,7 +21,7 @@ public final class RowFilter {
     public static final RowFilter NONE = new RowFilter(Condition.TRUE, Set.of());
     private static final int MAX_LENGTH = 1_000_000;
 
-    private final Condition condition;
+    final Condition condition;
     private final Set<List<String>> paths;
 
     private RowFilter(Condition condition, Set<List<String>> paths) {

@@ -184,6 +184,7 @@ public final class FileLayout {
         boolean[] optional = Arrays.copyOf(above, above.length + 1);
         optional[above.length] = node.levels().defined() > node.levels().present();
         switch (node) {
+            case Node.Variant unused -> throw new FileSetException("A VARIANT column cannot be written back.");
             case Node.Struct struct -> {
                 for (int i = 0; i < struct.fields().size(); i++) {
                     walk(struct.fields().get(i), then(route, i), optional, found);

@@ -1,14 +1,18 @@
 package io.parquetfileset.parquet;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.parquetfileset.schema.Column;
 import io.parquetfileset.schema.ColumnType.ListType;
 import io.parquetfileset.schema.ColumnType.MapType;
 import io.parquetfileset.schema.ColumnType.StructType;
+import io.parquetfileset.schema.FileSetException;
 import io.parquetfileset.schema.Names;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.HashSet;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -17,6 +21,7 @@ import org.apache.parquet.format.ConvertedType;
 import org.apache.parquet.format.FieldRepetitionType;
 import org.apache.parquet.format.LogicalType;
 import org.apache.parquet.format.SchemaElement;
+import org.jspecify.annotations.Nullable;
 
 /** A file's schema as columns, following the format's rules for the list and map layouts of older writers. */
 public final class FileSchema {
@@ -26,13 +31,81 @@ public final class FileSchema {
     private final LegacyCalendar calendar;
     private final List<Node.Leaf> leaves = new ArrayList<>();
     private final Node.Struct root;
+    private final IdentityHashMap<Node, SchemaElement> elementOfField = new IdentityHashMap<>();
     private boolean fullyUnderstood = true;
+    private boolean inVariant;
 
     FileSchema(List<SchemaElement> elements, ReadOptions options, LegacyCalendar calendar) {
+        this(elements, options, calendar, null);
+    }
+
+    /** With {@code table}, it has just the table's fields, by the table's names. */
+    FileSchema(List<SchemaElement> elements, ReadOptions options, LegacyCalendar calendar, @Nullable TableField table) {
         this.options = options;
         this.calendar = calendar;
         stored = SchemaTree.of(elements);
-        root = struct(stored, new Node.Levels(0, 0, 0));
+        Node.Struct own = struct(stored, new Node.Levels(0, 0, 0));
+        root = table == null ? own : renamed(own, table);
+        elementOfField.clear();
+        if (table != null
+                && root.fields().isEmpty()
+                && !table.children().isEmpty()
+                && table.children().stream()
+                        .allMatch(column -> column.storedNames().isEmpty())
+                && elements.stream().noneMatch(SchemaElement::isSetField_id)) {
+            throw new FileSetException(
+                    "It has no field IDs, and the table has no name mapping. Set schema.name-mapping.default.");
+        }
+    }
+
+    private Node.Struct renamed(Node.Struct struct, TableField table) {
+        List<Node> fields = new ArrayList<>();
+        List<Column> columns = new ArrayList<>();
+        for (Node field : struct.fields()) {
+            SchemaElement element = requireNonNull(elementOfField.get(field));
+            if (table.child(element.name, element.isSetField_id() ? element.field_id : null)
+                    instanceof TableField known) {
+                fields.add(asIn(known, field));
+                columns.add(new Column(known.name(), fields.getLast().type()));
+            }
+        }
+        return new Node.Struct(struct.levels(), new StructType(columns), fields);
+    }
+
+    private Node asIn(TableField table, Node node) {
+        return switch (node) {
+            case Node.Struct struct
+            when table.variant() && VariantJson.hasShape(struct.type()) -> new Node.Variant(struct);
+            case Node.Struct struct -> {
+                Node.Struct known = renamed(struct, table);
+                // One field must stay, which shows where the struct is null.
+                yield !known.fields().isEmpty()
+                        ? known
+                        : new Node.Struct(
+                                struct.levels(),
+                                new StructType(
+                                        List.of(new Column("\0", struct.type().type(0)))),
+                                struct.fields().subList(0, 1));
+            }
+            case Node.Repeated map
+            when map.type() instanceof MapType && table.children().size() == 2 -> {
+                List<Node> pair = ((Node.Struct) map.element()).fields();
+                yield map(
+                        map.levels(),
+                        List.of(
+                                asIn(table.children().getFirst(), pair.getFirst()),
+                                asIn(table.children().getLast(), pair.getLast())));
+            }
+            case Node.Repeated list
+            when list.type() instanceof ListType && table.children().size() == 1 ->
+                list(list.levels(), asIn(table.children().getFirst(), list.element()));
+            default -> node;
+        };
+    }
+
+    private static Node map(Node.Levels levels, List<Node> pair) {
+        MapType type = new MapType(pair.getFirst().type(), pair.getLast().type());
+        return new Node.Repeated(levels, type, new Node.Struct(within(levels), type.entry(), pair));
     }
 
     /** Whether the rows of a file with the {@code other} schema can be stored in this one, with no column changed. */
@@ -56,6 +129,28 @@ public final class FileSchema {
                 new SchemaTree(stored.element(), fresh.children()).elements().toList(),
                 ReadOptions.DEFAULT,
                 LegacyCalendar.NONE);
+    }
+
+    /** The same leaves, counted as in {@link #type}, where a variant is one and a table leaves some out. */
+    BitSet inType(BitSet storedLeaves) {
+        BitSet own = new BitSet();
+        mark(root, storedLeaves, own, 0);
+        return own;
+    }
+
+    private static int mark(Node node, BitSet storedLeaves, BitSet own, int first) {
+        if (node instanceof Node.Struct struct) {
+            int next = first;
+            for (Node field : struct.fields()) {
+                next = mark(field, storedLeaves, own, next);
+            }
+            return next;
+        }
+        if (node instanceof Node.Repeated repeated) {
+            return mark(repeated.element(), storedLeaves, own, first);
+        }
+        own.set(first, !(node instanceof Node.Leaf leaf) || storedLeaves.get(leaf.index()));
+        return first + 1;
     }
 
     public StructType type() {
@@ -99,12 +194,16 @@ public final class FileSchema {
     private Node content(SchemaTree tree, Node.Levels levels) {
         SchemaElement element = tree.element();
         if (tree.children().isEmpty()) {
-            leaves.add(new Node.Leaf(levels, leaves.size(), element, LeafType.of(element, options, calendar)));
+            leaves.add(new Node.Leaf(
+                    levels,
+                    leaves.size(),
+                    element,
+                    LeafType.of(element, inVariant ? ReadOptions.AS_STORED : options, calendar)));
             fullyUnderstood &= leaves.getLast().conversion().understood();
             return leaves.getLast();
         }
         SchemaTree child = tree.children().getFirst();
-        if (!options.oldDataFormat() && tree.children().size() == 1 && child.repeated()) {
+        if ((inVariant || !options.oldDataFormat()) && tree.children().size() == 1 && child.repeated()) {
             LogicalType logical = requireNonNullElse(element.logicalType, new LogicalType());
             boolean map = logical.isSetMAP()
                     || element.converted_type == ConvertedType.MAP
@@ -114,9 +213,7 @@ public final class FileSchema {
                 List<Node> pair = child.children().stream()
                         .map(each -> field(each, inner.repetition(), inner.defined()))
                         .toList();
-                MapType type =
-                        new MapType(pair.getFirst().type(), pair.getLast().type());
-                return new Node.Repeated(levels, type, new Node.Struct(inner, type.entry(), pair));
+                return map(levels, pair);
             }
             // A map without values is a list of its keys.
             if (map || logical.isSetLIST() || element.converted_type == ConvertedType.LIST) {
@@ -132,7 +229,13 @@ public final class FileSchema {
             }
         }
         fullyUnderstood &= element.logicalType == null;
-        return struct(tree, levels);
+        if (element.logicalType == null || !element.logicalType.isSetVARIANT() || inVariant) {
+            return struct(tree, levels);
+        }
+        inVariant = true;
+        Node.Struct variant = struct(tree, levels);
+        inVariant = false;
+        return VariantJson.hasShape(variant.type()) ? new Node.Variant(variant) : variant;
     }
 
     private Node.Struct struct(SchemaTree tree, Node.Levels levels) {
@@ -143,6 +246,7 @@ public final class FileSchema {
         for (SchemaTree child : tree.children()) {
             if (child.hasLeaves()) {
                 fields.add(field(child, levels.repetition(), levels.defined()));
+                elementOfField.put(fields.getLast(), child.element());
                 String name = child.element().name;
                 name = columns.containsKey(name) ? unusedName(name, taken) : name;
                 columns.put(name, new Column(name, fields.getLast().type()));

@@ -215,7 +215,7 @@ public final class Footer {
 
     /** The leaves of the schema, counted depth first, that are not known to hold only nulls. Not to be changed. */
     public BitSet leavesWithValues() {
-        return leavesWithValues;
+        return layout.fullyUnderstood() ? leavesWithValues : layout.inType(leavesWithValues);
     }
 
     public List<String> columnsWithBloomFilters() {

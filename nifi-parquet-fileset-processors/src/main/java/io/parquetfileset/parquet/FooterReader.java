@@ -36,6 +36,7 @@ public final class FooterReader {
             List<SchemaElement> elements,
             LegacyCalendar calendar,
             @Nullable String partitionText,
+            @Nullable TableField table,
             FileSchema layout,
             StructType partitionColumns) {}
 
@@ -66,6 +67,11 @@ public final class FooterReader {
     }
 
     public Footer read(ParquetInput input) throws IOException {
+        return read(input, null);
+    }
+
+    /** With {@code table}, the schema has just the table's fields, by the table's names. */
+    public Footer read(ParquetInput input, @Nullable TableField table) throws IOException {
         long size = input.size();
         long guess = Math.min(size, !input.remote() ? 4096 : size <= SMALL_FILE ? size : 64 << 10);
         Slice tail = input.read(size - guess, guess);
@@ -85,7 +91,7 @@ public final class FooterReader {
             lease.require(8L * length);
             Slice bytes = input.read(size - 8 - length, length);
             try {
-                return footer(parse(bytes), guess == size ? tail : null, length, size - 8 - length);
+                return footer(parse(bytes), guess == size ? tail : null, length, size - 8 - length, table);
             } catch (RuntimeException e) {
                 throw Limits.corrupt("its footer makes no sense", e);
             }
@@ -120,7 +126,8 @@ public final class FooterReader {
         return new FileSetException("The file is encrypted, which is not supported. Read a decrypted copy.");
     }
 
-    private Footer footer(FileMetaData metadata, @Nullable Slice content, int length, long dataEnd) {
+    private Footer footer(
+            FileMetaData metadata, @Nullable Slice content, int length, long dataEnd, @Nullable TableField table) {
         if (metadata.isSetEncryption_algorithm()) {
             throw encrypted();
         }
@@ -139,12 +146,14 @@ public final class FooterReader {
         if (known == null
                 || !known.calendar().equals(calendar)
                 || !Objects.equals(known.partitionText(), partitions)
+                || !Objects.equals(known.table(), table)
                 || !known.elements().equals(metadata.schema)) {
             known = new Known(
                     metadata.schema,
                     calendar,
                     partitions,
-                    new FileSchema(metadata.schema, options, calendar),
+                    table,
+                    new FileSchema(metadata.schema, options, calendar, table),
                     partitions == null ? StructType.EMPTY : partitionColumns(partitions));
             last = known;
         }

@@ -30,6 +30,21 @@ sealed interface Node {
     /** A list or a map. */
     record Repeated(Levels levels, ColumnType type, Node element) implements Node {}
 
+    /** A VARIANT, which is stored as a struct and given as JSON. */
+    record Variant(Struct stored) implements Node {
+        private static final ColumnType JSON = new ColumnType.TextType("JSON");
+
+        @Override
+        public Levels levels() {
+            return stored.levels();
+        }
+
+        @Override
+        public ColumnType type() {
+            return JSON;
+        }
+    }
+
     /** {@code wanted} is its type without some fields of its structs. */
     default Node narrowedTo(ColumnType wanted) {
         if (!(this instanceof Struct struct && wanted instanceof StructType fields) || fields.equals(type())) {
@@ -53,6 +68,7 @@ sealed interface Node {
                         .flatMap(field -> field.leaves().stream())
                         .toList();
             case Repeated repeated -> repeated.element().leaves();
+            case Variant variant -> variant.stored().leaves();
         };
     }
 }

@@ -273,6 +273,10 @@ public final class RowGroupReader {
                 }
                 return shape(node, new Vector(new Structs(fields, fields[0].size())));
             }
+            case Node.Variant variant -> {
+                Vector stored = assemble(variant.stored());
+                return stored.with(VariantJson.of(variant.stored().type(), (Structs) stored.values()));
+            }
             case Node.Repeated repeated -> {
                 return shape(node, new Vector(lists(repeated, assemble(repeated.element()))));
             }
@@ -302,6 +306,7 @@ public final class RowGroupReader {
             case Node.Leaf leaf -> requireNonNull(readers[leaf.index()]);
             case Node.Struct struct -> reader(struct.fields().getFirst());
             case Node.Repeated repeated -> reader(repeated.element());
+            case Node.Variant variant -> reader(variant.stored());
         };
     }
 

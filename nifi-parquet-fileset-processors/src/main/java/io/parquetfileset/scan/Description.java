@@ -1,5 +1,7 @@
 package io.parquetfileset.scan;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -10,22 +12,36 @@ import io.parquetfileset.schema.FileSetException;
 import io.parquetfileset.schema.Json;
 import io.parquetfileset.schema.SchemaJson;
 import io.parquetfileset.storage.Entry;
+import io.parquetfileset.table.DataFile;
 import io.parquetfileset.table.FileIndex;
 import io.parquetfileset.table.Inspected;
 import io.parquetfileset.table.Listing;
+import io.parquetfileset.table.TableVersion;
+import io.parquetfileset.tasks.Resources;
+import io.parquetfileset.tasks.Workers;
+import java.io.IOException;
 import java.time.Instant;
 import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.concurrent.atomic.LongAdder;
 
 /** What footers say about a file set, as JSON. */
 public final class Description {
     private Description() {}
 
     public static ObjectNode of(
-            Plan plan, FileIndex index, Listing listing, String name, JsonNode avroSchema, boolean listFiles) {
+            Plan plan, FileIndex index, Listing listing, String name, JsonNode avroSchema, boolean listFiles)
+            throws IOException {
         plan.requireReadable();
+        LongAdder deleted = new LongAdder();
+        Resources resources = plan.query().resources();
+        Workers.forEach(
+                listing.files().stream().filter(DataFile::hasDeletes).toList(),
+                resources.threads(),
+                file -> deleted.add(
+                        requireNonNull(file.overlay()).deleted(file, resources).getLongCardinality()));
         if (plan.schema().output().size() == 0) {
             throw new FileSetException("There is nothing to describe. "
                     + (listing.files().isEmpty() ? listing.emptiness().reason() : "The files have no columns."));
@@ -42,15 +58,18 @@ public final class Description {
                 .put("fileCount", sizes.getCount())
                 .put(
                         "rowCount",
-                        plan.files().stream().mapToLong(Inspected::rows).sum())
+                        plan.files().stream().mapToLong(Inspected::rows).sum() - deleted.sum())
                 .put("byteCount", sizes.getSum())
                 .put("minFileSize", sizes.getCount() == 0 ? null : Long.valueOf(sizes.getMin()))
                 .put("maxFileSize", sizes.getCount() == 0 ? null : Long.valueOf(sizes.getMax()));
         description.set("columns", SchemaJson.write(schema));
         partitionColumns.forEach(description.putArray("partitionColumns")::add);
-        description
-                .<ObjectNode>set("avroSchema", avroSchema)
-                .put("hiveDdl", HiveTypes.ddl(name, schema, partitionColumns, location));
+        description.set("avroSchema", avroSchema);
+        if (index.version() instanceof TableVersion version) {
+            description.put("version", Long.toString(version.number()));
+        } else {
+            description.put("hiveDdl", HiveTypes.ddl(name, schema, partitionColumns, location));
+        }
         if (!plan.query().filter().keepsAll()) {
             description.set("partitions", partitions(plan, index));
         }
@@ -71,7 +90,7 @@ public final class Description {
 
     private static ArrayNode partitions(Plan plan, FileIndex index) {
         Map<String, PathFacts> folders = new TreeMap<>(index.partitions());
-        if (index.schema() == null) {
+        if (index.schema() == null || index.version() != null) {
             plan.files()
                     .forEach(file -> folders.putIfAbsent(
                             Entry.parentOf(file.file().uri()), file.file().facts()));

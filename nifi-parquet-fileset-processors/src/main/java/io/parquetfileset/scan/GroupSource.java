@@ -1,5 +1,7 @@
 package io.parquetfileset.scan;
 
+import static java.util.Objects.requireNonNull;
+
 import io.parquetfileset.filter.BoundFilter;
 import io.parquetfileset.filter.RowRanges;
 import io.parquetfileset.parquet.Footer;
@@ -12,24 +14,30 @@ import io.parquetfileset.rows.Longs;
 import io.parquetfileset.rows.UnfitException;
 import io.parquetfileset.rows.Vector;
 import io.parquetfileset.table.DataFile;
+import io.parquetfileset.tasks.Resources;
 import io.parquetfileset.tasks.StopSignal;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Arrays;
 import java.util.function.IntFunction;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
 
 /** The matching rows of one row group, in the run's output schema. */
 final class GroupSource {
 
     private final RunSchema schema;
     private final StopSignal stop;
+    private final DataFile file;
+    private final Resources resources;
     private final RowGroupReader reader;
     private final RunSchema.Mapping mapping;
     private final @Nullable Vector[] constants;
     private final long firstRow;
     private final long rows;
     private boolean started;
+    private @Nullable RoaringBitmap deleted;
 
     /** Of the last batch's rows, those that were given; null for all. */
     private int @Nullable [] matching;
@@ -41,7 +49,10 @@ final class GroupSource {
             int group,
             ParquetInput input,
             GroupMemory memory,
+            Resources resources,
             StopSignal stop) {
+        this.file = file;
+        this.resources = resources;
         this.schema = schema;
         this.stop = stop;
         reader = new RowGroupReader(footer, group, input, memory);
@@ -59,7 +70,7 @@ final class GroupSource {
     /** Whether the path and the footer show that every row matches. */
     boolean matchesWhole() throws IOException {
         Skipping skipping = reader.skipping(schema.zone);
-        return schema.filter.mustMatch(leaf -> evidence(leaf, skipping, false));
+        return !file.hasDeletes() && schema.filter.mustMatch(leaf -> evidence(leaf, skipping, false));
     }
 
     /** The number in the file of a row of the last batch. */
@@ -71,6 +82,7 @@ final class GroupSource {
         started = true;
         RowRanges ranges = candidates();
         if (ranges.count() > 0) {
+            deleted = file.hasDeletes() ? requireNonNull(file.overlay()).deleted(file, resources) : null;
             for (int i = 0; i < constants.length; i++) {
                 if (mapping.sources()[i] >= 0) {
                     reader.narrow(mapping.sources()[i], mapping.read()[i]);
@@ -126,6 +138,12 @@ final class GroupSource {
             return vector;
         };
         matching = schema.filter.keepsAll() ? null : schema.filter.select(columns, count);
+        long first = firstRow + reader.firstRowOfBatch();
+        if (deleted instanceof RoaringBitmap gone && gone.intersects(first, first + count)) {
+            matching = (matching == null ? IntStream.range(0, count) : Arrays.stream(matching))
+                    .filter(row -> !gone.contains((int) (first + row)))
+                    .toArray();
+        }
         if (matching != null && matching.length == 0) {
             return null;
         }

@@ -231,7 +231,14 @@ final class Pipeline implements AutoCloseable {
                 GroupSource source = closed
                         ? null
                         : new GroupSource(
-                                plan.schema(), file.file(), footer(file, input), index, input, pages, () -> closed);
+                                plan.schema(),
+                                file.file(),
+                                footer(file, input),
+                                index,
+                                input,
+                                pages,
+                                plan.query().resources(),
+                                () -> closed);
                 while (source != null && offer(group, source.next())) {
                     offered = true;
                 }

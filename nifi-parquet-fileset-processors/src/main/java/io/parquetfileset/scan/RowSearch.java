@@ -105,7 +105,14 @@ public final class RowSearch {
                             action.run(
                                     footer.groups().get(group),
                                     new GroupSource(
-                                            plan.schema(), file.file(), footer, group, input, pages, resources.stop()));
+                                            plan.schema(),
+                                            file.file(),
+                                            footer,
+                                            group,
+                                            input,
+                                            pages,
+                                            resources,
+                                            resources.stop()));
                         }
                     });
         } catch (FileSetException e) {

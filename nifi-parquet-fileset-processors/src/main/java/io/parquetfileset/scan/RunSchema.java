@@ -21,6 +21,7 @@ import io.parquetfileset.schema.Resolution;
 import io.parquetfileset.schema.Widening;
 import io.parquetfileset.table.DataFile;
 import io.parquetfileset.table.Inspected;
+import io.parquetfileset.table.Overlay;
 import io.parquetfileset.table.StoredColumns;
 import java.io.IOException;
 import java.time.Instant;
@@ -212,11 +213,14 @@ public final class RunSchema {
     Vector constant(int column, DataFile file) {
         String name = needed.name(column);
         Object value = names.exactly(name) < merged.size()
-                ? pathValue(name, file)
+                ? file.overlay() instanceof Overlay table ? table.valueOf(name, file) : pathValue(name, file)
                 : switch (name) {
                     case "_file_path" -> file.uri();
                     case "_file_size" -> file.entry().size();
-                    default -> Instant.ofEpochMilli(file.entry().modified());
+                    default ->
+                        file.overlay() != null && file.entry().modified() == 0
+                                ? null
+                                : Instant.ofEpochMilli(file.entry().modified());
                 };
         try {
             Vector vector = Fitting.single(needed.type(column), value, zone);

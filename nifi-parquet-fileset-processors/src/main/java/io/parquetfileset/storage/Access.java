@@ -18,12 +18,16 @@ public record Access(
 
     /** The fault with its place and remedy, and without its causes, whose texts may hold secrets. */
     public IOException explain(String where, Throwable fault, String remedy) {
+        return explain(where, fault, remedy, credentials == null ? List.of() : credentials.secrets());
+    }
+
+    public static IOException explain(String where, Throwable fault, String remedy, List<String> secrets) {
         String text = FileSetException.explain(fault)
                 .lines()
                 .filter(line -> !line.startsWith("\tat "))
                 .limit(4)
                 .collect(joining(" "));
-        for (String secret : credentials == null ? List.<String>of() : credentials.secrets()) {
+        for (String secret : secrets) {
             text = secret.isEmpty() ? text : text.replace(secret, "***");
         }
         return new IOException("[%s]: %s. %s"

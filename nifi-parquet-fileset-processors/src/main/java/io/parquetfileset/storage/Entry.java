@@ -17,8 +17,20 @@ public record Entry(
         long modified,
         @JsonIgnore @Nullable String tag,
         @JsonIgnore boolean linked) {
+    private static final long ANY_TIME = Long.MIN_VALUE;
+
     public Entry(String path, boolean folder, long size, long modified) {
         this(path, folder, size, modified, null, false);
+    }
+
+    /** For a file that is never changed, and that someone else has listed: it is opened whatever its time is. */
+    public Entry ofAnyTime() {
+        return new Entry(path, folder, size, ANY_TIME);
+    }
+
+    /** Whether {@code now} is still the file that this was listed as. */
+    public boolean isStill(@Nullable Entry now) {
+        return (modified == ANY_TIME && now != null) ? equals(now.ofAnyTime()) : equals(now);
     }
 
     public Entry asLinked() {

@@ -42,8 +42,9 @@ public final class AbandonedFiles {
             return null;
         }
         // From here on, a file that was staged before belongs to no commit that has been made.
-                boolean appended = folder.ledger().finishAll(resources.threads()).isEmpty();
-        boolean allFinished = new History(storage).begin(resources.threads()).heldUp().isEmpty() && appended;
+        boolean appended = folder.ledger().finishAll(resources.threads()).isEmpty();
+        boolean allFinished =
+                new History(storage).begin(resources.threads()).heldUp().isEmpty() && appended;
         LoadLog.waitingFiles(storage).keySet().forEach(file -> silent.remove(transactionOf(file.staged())));
         long abandonedBefore = folder.clock().millis() - SILENCE.toMillis();
         for (Map.Entry<String, Set<Entry>> files : Map.copyOf(silent).entrySet()) {

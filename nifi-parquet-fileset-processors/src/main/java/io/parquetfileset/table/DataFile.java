@@ -15,7 +15,12 @@ public record DataFile(
         FileSource source,
         Entry entry,
         PathFacts facts,
-        @Nullable String real) {
+        @Nullable String real,
+        @Nullable Overlay overlay) {
+    public DataFile(FileSource source, Entry entry, PathFacts facts, @Nullable String real) {
+        this(source, entry, facts, real, null);
+    }
+
     public DataFile(FileSource source, Entry entry, PathFacts facts) {
         this(source, entry, facts, null);
     }
@@ -26,7 +31,12 @@ public record DataFile(
             .thenComparing(DataFile::entry, OldFile.BY_AGE);
 
     public DataFile with(Entry other) {
-        return new DataFile(source, other, facts, real);
+        return new DataFile(source, other, facts, real, overlay);
+    }
+
+    /** Whether a table has deleted some of its rows. */
+    public boolean hasDeletes() {
+        return overlay != null && overlay.hasDeletes();
     }
 
     public String uri() {

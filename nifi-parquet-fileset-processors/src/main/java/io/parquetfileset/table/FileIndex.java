@@ -3,6 +3,7 @@ package io.parquetfileset.table;
 import io.parquetfileset.pattern.PathFacts;
 import io.parquetfileset.pattern.PathPattern;
 import io.parquetfileset.schema.ColumnType.StructType;
+import io.parquetfileset.schema.FileSetException;
 import io.parquetfileset.storage.Storage;
 import io.parquetfileset.tasks.StopSignal;
 import java.io.IOException;
@@ -43,6 +44,18 @@ public interface FileIndex {
 
     /** Null for a location outside the set. Makes no call. */
     Function<String, @Nullable Place> locator();
+
+    /** Null for files that are not a Delta or Iceberg table. */
+    default @Nullable TableVersion version() {
+        return null;
+    }
+
+    /** The same table as it was then. Fails if that version is gone. */
+    default FileIndex at(TableVersion version) throws IOException {
+        throw new FileSetException(
+                "[%s] was read as a Delta or Iceberg table, and is none now. Check Directory, or start afresh."
+                        .formatted(directory().describe("")));
+    }
 
     /** Fails if the files cannot be taken for the rows. */
     void requireReadable() throws IOException;

@@ -71,7 +71,7 @@ public final class Inspector {
         boolean gone = false;
         if (file.entry().size() > 0) {
             try (ParquetInput input = open(file, bytes)) {
-                Footer footer = footers.read(input);
+                Footer footer = footer(file, input);
                 StructType schema = footer.schema().equals(lastSchema) ? lastSchema : schemas.of(footer.schema());
                 lastSchema = schema;
                 return new Inspected(
@@ -79,7 +79,8 @@ public final class Inspector {
                         schema,
                         footer.leavesWithValues(),
                         footer.writerEntries().partitionColumns(),
-                        footer.otherEntries().get(AvroSchemas.FOOTER_KEY) instanceof String text
+                        file.overlay() == null
+                                        && footer.otherEntries().get(AvroSchemas.FOOTER_KEY) instanceof String text
                                 ? avroSchemas.computeIfAbsent(text, same -> same)
                                 : null,
                         List.copyOf(footer.groups()),
@@ -163,10 +164,11 @@ public final class Inspector {
     /** The footer as it was kept, or read again. */
     public Footer footer(Inspected file, ParquetInput input) throws IOException {
         Footer kept = file.footer() == null ? null : file.footer().get();
-        return kept != null ? kept : footer(input);
+        return kept != null ? kept : footer(file.file(), input);
     }
 
-    public Footer footer(ParquetInput input) throws IOException {
-        return footers.read(input);
+    public Footer footer(DataFile file, ParquetInput input) throws IOException {
+        return footers.read(
+                input, file.overlay() == null ? null : file.overlay().fields());
     }
 }

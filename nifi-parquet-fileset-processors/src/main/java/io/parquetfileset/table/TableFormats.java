@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Recognises the folders of table formats, whose loose files are not their rows and are not ours to change. */
 public final class TableFormats {
@@ -37,6 +38,24 @@ public final class TableFormats {
             .build();
 
     private TableFormats() {}
+
+    /** The formats that can be read. */
+    public enum Format {
+        DELTA,
+        ICEBERG
+    }
+
+    /** Null unless the folder itself is a table of such a format. */
+    public static @Nullable Format formatOf(Storage folder) throws IOException {
+        try {
+            if (folder.remote() && PLAIN.getIfPresent(folder) != null) {
+                return null;
+            }
+            return shows(folder, "", "_delta_log") ? Format.DELTA : shows(folder, "", ICEBERG) ? Format.ICEBERG : null;
+        } catch (AccessDeniedException mayStillReadAFile) {
+            return null;
+        }
+    }
 
     public static boolean isSign(String name) {
         return SIGNS.containsKey(name);
@@ -73,15 +92,24 @@ public final class TableFormats {
         looks.stream().map(Map.Entry::getKey).filter(Storage::remote).forEach(plain -> PLAIN.put(plain, true));
     }
 
-    private static void requireAbsent(Storage storage, String folder, String sign) throws IOException {
+    private static boolean shows(Storage storage, String folder, String sign) throws IOException {
         String path = Entry.join(folder, sign);
-        if (storage.has(path, true)
+        return storage.has(path, true)
                 && !(sign.equals(ICEBERG)
-                        && storage.list(path, name -> name.matches(".*\\.metadata\\.json(\\.gz)?"))
-                                .isEmpty())) {
+                        && storage.names(path).stream()
+                                .noneMatch(name -> name.matches(".*\\.metadata\\.json(\\.gz)?")));
+    }
+
+    private static void requireAbsent(Storage storage, String folder, String sign) throws IOException {
+        if (shows(storage, folder, sign)) {
             throw new FileSetException(
-                    "[%s] is %s table, whose loose files include deleted rows or uncommitted ones. Use a tool for that format."
-                            .formatted(storage.describe(folder), SIGNS.get(sign)));
+                    "[%s] is %s table, whose loose files include deleted rows or uncommitted ones. %s"
+                            .formatted(
+                                    storage.describe(folder),
+                                    SIGNS.get(sign),
+                                    sign.equals(ICEBERG) || sign.equals("_delta_log")
+                                            ? "It can only be read, with just that folder as Directory."
+                                            : "Use a tool for that format."));
         }
     }
 }

@@ -86,7 +86,7 @@ final class FileRewriter {
             throws IOException {
         resources.stop().check();
         try (ParquetInput input = inspector.open(file, new LongAdder())) {
-            Footer footer = inspector.footer(input);
+            Footer footer = inspector.footer(file, input);
             if (dropped.cardinality() == footer.rows()) {
                 return new Revision.Successor(null, List.of(), footer.commit());
             }

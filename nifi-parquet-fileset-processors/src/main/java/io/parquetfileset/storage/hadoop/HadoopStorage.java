@@ -223,7 +223,7 @@ public record HadoopStorage(Location location, Access access, HadoopConnector co
                     connector.statusOf(lease.client.makeQualified(resolve(path)), file) instanceof FileStatus listed
                             ? listed
                             : call(path, lease, fileSystem -> fileSystem.getFileStatus(resolve(path)));
-            if (!entry(path, status).equals(file)) {
+            if (!file.isStill(entry(path, status))) {
                 throw new ChangedFileException();
             }
             FSDataInputStream in = call(

@@ -187,7 +187,7 @@ public final class LocalStorage implements Storage {
         FileChannel channel = FileChannel.open(path);
         try {
             Entry now = entry(file.path(), path);
-            if (!file.equals(now)) {
+            if (!file.isStill(now)) {
                 throw now == null ? new NoSuchFileException(describe(file.path())) : new ChangedFileException();
             }
         } catch (IOException e) {

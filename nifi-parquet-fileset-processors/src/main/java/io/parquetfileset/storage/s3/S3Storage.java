@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.parquetfileset.schema.FileSetException;
 import io.parquetfileset.storage.Access;
+import io.parquetfileset.storage.AwsSession;
 import io.parquetfileset.storage.ChangedFileException;
 import io.parquetfileset.storage.Clients;
 import io.parquetfileset.storage.Credentials;
@@ -324,7 +325,7 @@ public record S3Storage(
                                                     : Long.parseLong(
                                                             reply.contentRange().replaceFirst(".*/", ""));
                                             return reply.contentLength() == length
-                                                    && file.equals(file(file.path(), size, reply.lastModified()));
+                                                    && file.isStill(file(file.path(), size, reply.lastModified()));
                                         }));
                 if (!same) {
                     throw new ChangedFileException();
