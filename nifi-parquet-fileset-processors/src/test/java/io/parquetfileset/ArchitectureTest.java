@@ -34,6 +34,7 @@ class ArchitectureTest {
             "scan",
             "run",
             "sort",
+            "lake",
             "write",
             "text",
             "record",

@@ -1,5 +1,6 @@
 package io.parquetfileset.run;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import io.parquetfileset.scan.FileSplit;
 import io.parquetfileset.scan.Plan;
 import io.parquetfileset.scan.UnitScan;
@@ -8,6 +9,7 @@ import io.parquetfileset.storage.Entry;
 import io.parquetfileset.table.Inspected;
 import io.parquetfileset.table.OldFile;
 import io.parquetfileset.table.Snapshot;
+import io.parquetfileset.table.TableVersion;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -40,11 +42,22 @@ public record Progress(
      * Which files a run is of.
      *
      * @param snapshot the replacing commits that the run sees
+     * @param table for a Delta or Iceberg table, the version that the run stays on
      * @param newest the latest modification time of its files
      * @param unread the text of {@link UnreadFiles}; null where files are tracked one by one
      */
     public record Scope(
-            Snapshot snapshot, long newest, @Nullable String unread) {}
+            Snapshot snapshot,
+            long newest,
+            @Nullable String unread,
+
+            @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable
+            TableVersion table) {}
+
+    @Nullable
+    TableVersion table() {
+        return scope == null ? null : scope.table();
+    }
 
     Progress within(@Nullable Scope other) {
         return new Progress(

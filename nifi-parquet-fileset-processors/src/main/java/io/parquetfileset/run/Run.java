@@ -10,6 +10,7 @@ import io.parquetfileset.schema.ColumnType.StructType;
 import io.parquetfileset.table.DataFile;
 import io.parquetfileset.table.FileIndex;
 import io.parquetfileset.table.Listing;
+import io.parquetfileset.table.TableVersion;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -22,6 +23,7 @@ import org.jspecify.annotations.Nullable;
 public final class Run {
     private final Plan plan;
     private final String directory;
+    private final @Nullable TableVersion version;
     private final UnitDocument.Filters filters;
 
     /** Units that a look ahead found to have no matching row, and so has read to their end. */
@@ -51,6 +53,7 @@ public final class Run {
         this.filters = filters;
         this.progress = progress;
         directory = index.directory().describe("");
+        version = index.version();
     }
 
     /** The whole of a request, or what is left of it after {@code progress}. */
@@ -59,7 +62,8 @@ public final class Run {
     }
 
     /** {@code earlier} has the columns that the run began with, where those are known. */
-    static Run of(RunRequest request, Progress progress, StructType earlier) throws IOException {
+    static Run of(RunRequest current, Progress progress, StructType earlier) throws IOException {
+        RunRequest request = current.at(progress.table());
         Progress.Scope began = progress.scope();
         Listing all = request.list(progress.snapshot());
         long newest = began != null
@@ -93,13 +97,18 @@ public final class Run {
                 plan,
                 request.index(),
                 request.filters(),
-                progress.within(new Progress.Scope(all.snapshot(), newest, unread == null ? null : unread.toText())),
+                progress.within(new Progress.Scope(
+                        all.snapshot(),
+                        newest,
+                        unread == null ? null : unread.toText(),
+                        request.index().version())),
                 unread,
                 file -> false);
     }
 
     /** Just one work unit, within what the reader's own index and query allow. */
-    public static Run of(UnitDocument unit, FileIndex own, Query query, Progress progress) throws IOException {
+    public static Run of(UnitDocument unit, FileIndex current, Query query, Progress progress) throws IOException {
+        FileIndex own = unit.table() == null ? current : current.at(unit.table());
         return new Run(unit.plan(own, query, progress), own, unit.filters(), progress, null, file -> false);
     }
 
@@ -135,7 +144,8 @@ public final class Run {
                         unit.stream().anyMatch(split -> split.inspected().error() == null));
         if (!readable.isEmpty()) {
             output.sendUnit(
-                    UnitDocument.of(plan, readable, filters), fragment(scan, readable, last, RunOutput.Naming.BY_RUN));
+                    UnitDocument.of(plan, readable, filters, version),
+                    fragment(scan, readable, last, RunOutput.Naming.BY_RUN));
         }
         return end(scan, output, !readable.isEmpty(), last);
     }
@@ -186,14 +196,15 @@ public final class Run {
             }
             handled.add(split);
             if (scan.failure(split) instanceof String reason) {
-                output.fail(UnitDocument.of(plan, List.of(split), filters), split, reason);
+                output.fail(UnitDocument.of(plan, List.of(split), filters, version), split, reason);
                 firstFailure = firstFailure != null ? firstFailure : reason;
                 failed++;
             }
         }
         progress = progress.after(scan, failed, sent ? 1 : 0, last);
         if (unread != null && progress.scope() instanceof Progress.Scope scope) {
-            progress = progress.within(new Progress.Scope(scope.snapshot(), scope.newest(), unread.toText()));
+            progress = progress.within(
+                    new Progress.Scope(scope.snapshot(), scope.newest(), unread.toText(), scope.table()));
         }
         return handled;
     }
@@ -238,7 +249,8 @@ public final class Run {
             if (namesEmptyFile(splits)
                     || (plan.query().filter().keepsAll()
                             && splits.stream()
-                                    .anyMatch(split -> split.inspected().rows() > 0))) {
+                                    .anyMatch(split -> split.inspected().rows() > 0
+                                            && !split.file().hasDeletes()))) {
                 return true;
             }
             if (!withoutRows.containsKey(unit)) {

@@ -5,6 +5,7 @@ import io.parquetfileset.scan.Query;
 import io.parquetfileset.table.FileIndex;
 import io.parquetfileset.table.Listing;
 import io.parquetfileset.table.Snapshot;
+import io.parquetfileset.table.TableVersion;
 import java.io.IOException;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -14,6 +15,10 @@ public record RunRequest(FileIndex index, Query query, UnitDocument.Filters filt
     /** Fails for a mistake in the filter even where it leaves no file to find it by. */
     public Listing list() throws IOException {
         return list(null);
+    }
+
+    RunRequest at(@Nullable TableVersion version) throws IOException {
+        return version == null ? this : new RunRequest(index.at(version), query, filters, warnings);
     }
 
     Listing list(@Nullable Snapshot snapshot) throws IOException {

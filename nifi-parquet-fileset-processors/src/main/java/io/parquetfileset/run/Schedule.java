@@ -1,5 +1,6 @@
 package io.parquetfileset.run;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.parquetfileset.scan.FileSplit;
@@ -9,6 +10,7 @@ import io.parquetfileset.schema.FileSetException;
 import io.parquetfileset.table.DataFile;
 import io.parquetfileset.table.Listing;
 import io.parquetfileset.table.Snapshot;
+import io.parquetfileset.table.TableVersion;
 import java.io.IOException;
 import java.util.HashSet;
 import java.util.List;
@@ -45,6 +47,11 @@ public final class Schedule {
     private @Nullable Snapshot position;
     private @Nullable Progress progress;
 
+    /** Of a Delta or Iceberg table: the version whose rows are delivered, and the one that the run under way leads to. */
+    private @Nullable TableVersion reached;
+
+    private @Nullable TableVersion reaching;
+
     /** What the run under way is to deliver, where files are tracked. */
     private Tracker.@Nullable Due due;
 
@@ -60,6 +67,7 @@ public final class Schedule {
         state = new TrackingState(settings, store);
         position = state.position();
         progress = state.progress();
+        reached = state.table();
         schema = state.schema();
         tracker = state.tracker();
         changed = state.mustMove() || state.filterChanged();
@@ -79,12 +87,35 @@ public final class Schedule {
         StructType earlier = progress == null ? StructType.EMPTY : schema;
         Run run;
         try {
-            run = settings.tracking() ? unread(request, left, earlier) : Run.of(request, left, earlier);
+            reaching = null;
+            run = !settings.tracking()
+                    ? Run.of(request, left, earlier)
+                    : reached != null || request.index().version() != null
+                            ? appended(request, left, earlier)
+                            : unread(request, left, earlier);
         } catch (BrokenRunException e) {
             delivered(List.of(), null);
             throw e;
         }
         schema = run.storedColumns();
+        return run;
+    }
+
+    private Run appended(RunRequest request, Progress left, StructType earlier) throws IOException {
+        TableVersion now = request.index().version();
+        if (now == null
+                || (reached == null
+                        ? position != null || (left.scope() != null && left.table() == null)
+                        : !reached.table().equals(now.table()))) {
+            throw new FileSetException(
+                    "[%s] is not the same table or folder as at the last run, so which of its rows are new is not known. Clear this processor's state to read all of it."
+                            .formatted(request.index().directory().describe("")));
+        }
+        Run run = Run.of(
+                reached == null || left.table() != null ? request : request.at(now.since(reached.number())),
+                left,
+                earlier);
+        reaching = requireNonNull(run.progress().table()).since(null);
         return run;
     }
 
@@ -124,7 +155,7 @@ public final class Schedule {
                 plan,
                 request.index(),
                 request.filters(),
-                left.within(new Progress.Scope(all.snapshot(), Long.MAX_VALUE, null)),
+                left.within(new Progress.Scope(all.snapshot(), Long.MAX_VALUE, null, null)),
                 null,
                 file -> !next.owed().contains(file));
     }
@@ -132,10 +163,14 @@ public final class Schedule {
     /** Call once the step that sent these splits is committed. {@code next} is null at the end of a run. */
     public synchronized void delivered(List<FileSplit> splits, @Nullable Progress next) throws IOException {
         splits.stream()
-                .filter(split -> settings.tracking() && split.endsFile())
+                .filter(split -> settings.tracking() && reaching == null && split.endsFile())
                 .forEach(split -> tracker.add(split.file()));
         changed |= !splits.isEmpty() || progress != null;
         progress = next;
+        if (next == null && reaching != null) {
+            changed |= !reaching.equals(reached);
+            reached = reaching;
+        }
         if (next == null && due instanceof Tracker.Due done) {
             settle(done);
             due = null;
@@ -156,7 +191,7 @@ public final class Schedule {
 
     public synchronized void save() throws IOException {
         if (changed) {
-            state.save(tracker, position, progress, schema);
+            state.save(tracker, position, reached, progress, schema);
             changed = false;
             savedAt = System.nanoTime();
         }

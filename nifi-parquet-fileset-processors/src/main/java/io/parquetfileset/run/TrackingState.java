@@ -13,6 +13,7 @@ import io.parquetfileset.storage.Entry;
 import io.parquetfileset.storage.Storage;
 import io.parquetfileset.table.Hashes;
 import io.parquetfileset.table.Snapshot;
+import io.parquetfileset.table.TableVersion;
 import java.io.IOException;
 import java.util.Base64;
 import java.util.HashMap;
@@ -95,6 +96,12 @@ final class TrackingState {
         return "1".equals(loaded.get("version")) ? Snapshot.START : null;
     }
 
+    /** The version of a Delta or Iceberg table whose rows are delivered. */
+    @Nullable
+    TableVersion table() {
+        return loaded.get("table") instanceof String json ? Json.read(json, TableVersion.class, NAME) : null;
+    }
+
     private String decoded(String prefix) {
         return new String(Base64.getDecoder().decode(joinPieces(prefix)), UTF_8);
     }
@@ -137,13 +144,21 @@ final class TrackingState {
     }
 
     /** {@code schema} is that of the unfinished run, if there is one. */
-    void save(Tracker tracker, @Nullable Snapshot position, @Nullable Progress progress, StructType schema)
+    void save(
+            Tracker tracker,
+            @Nullable Snapshot position,
+            @Nullable TableVersion table,
+            @Nullable Progress progress,
+            StructType schema)
             throws IOException {
         Map<String, String> state = new HashMap<>(
                 Map.of("version", Integer.toString(VERSION), "selection", selection, "filter", fileFilter));
         if (progress != null) {
             putPieces(state, "run.", encoded(progress));
             putPieces(state, "schema.", encoded(SchemaJson.write(schema)));
+        }
+        if (table != null) {
+            state.put("table", Json.write(table));
         }
         if (position != null) {
             putPieces(state, "history.", encoded(position));

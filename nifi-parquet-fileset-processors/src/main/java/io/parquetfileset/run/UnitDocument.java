@@ -2,6 +2,7 @@ package io.parquetfileset.run;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.parquetfileset.filter.RowFilter;
 import io.parquetfileset.pattern.PathFacts;
@@ -13,6 +14,7 @@ import io.parquetfileset.schema.SchemaJson;
 import io.parquetfileset.table.DataFile;
 import io.parquetfileset.table.FileIndex;
 import io.parquetfileset.table.Listing;
+import io.parquetfileset.table.TableVersion;
 import io.parquetfileset.tasks.Workers;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -36,7 +38,8 @@ public record UnitDocument(
         String rowFilter,
         Map<String, String> values,
         @Nullable String fileFilter,
-        List<File> files) {
+        List<File> files,
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable TableVersion table) {
     public static final String MIME_TYPE = "application/vnd.parquet-fileset.unit+json";
     private static final int VERSION = 1;
     private static final String NAME = "The work unit in this FlowFile";
@@ -60,7 +63,7 @@ public record UnitDocument(
         return new Filters(rowFilter, values, fileFilter);
     }
 
-    static UnitDocument of(Plan plan, List<FileSplit> splits, Filters filters) {
+    static UnitDocument of(Plan plan, List<FileSplit> splits, Filters filters, @Nullable TableVersion table) {
         return new UnitDocument(
                 VERSION,
                 SchemaJson.write(plan.schema().merged()),
@@ -81,7 +84,8 @@ public record UnitDocument(
                                     split.wholeFile() ? -1 : split.endGroup(),
                                     partition);
                         })
-                        .toList());
+                        .toList(),
+                table);
     }
 
     public static UnitDocument parse(String json) {

@@ -1,5 +1,6 @@
 package io.parquetfileset.run;
 
+import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
 import io.parquetfileset.filter.PathPruner;
@@ -18,10 +19,12 @@ import io.parquetfileset.storage.Entry;
 import io.parquetfileset.storage.Storage;
 import io.parquetfileset.table.DataFile;
 import io.parquetfileset.table.FileIndex;
+import io.parquetfileset.table.FileQuery;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -35,7 +38,20 @@ final class UnitFiles {
     private final Names columns;
     private final @Nullable PathPattern listedBy;
 
-    UnitFiles(UnitDocument unit, FileIndex own, Query query) {
+    /** Of a Delta or Iceberg table, which alone knows what to make of them: by their locations. */
+    private final @Nullable Map<String, DataFile> ofTable;
+
+    UnitFiles(UnitDocument unit, FileIndex own, Query query) throws IOException {
+        if (unit.table() == null && own.version() != null) {
+            throw new FileSetException(
+                    "The work unit is of a plain folder, and this processor's Directory is a table. List it again.");
+        }
+        Set<String> named = unit.files().stream().map(UnitDocument.File::uri).collect(toSet());
+        ofTable = unit.table() == null
+                ? null
+                : own.list(FileQuery.all(query.resources())).files().stream()
+                        .filter(file -> named.contains(file.uri()))
+                        .collect(toMap(DataFile::uri, file -> file, (first, later) -> first));
         this.own = own;
         locator = own.locator();
         pruner = query.filter().pruner(column -> null, query.options().zone()).forFilesWith(column -> null, null);
@@ -47,6 +63,9 @@ final class UnitFiles {
     /** Null for a file that the reader's Row Filter rules out by its path. */
     @Nullable
     DataFile find(UnitDocument.File file) throws IOException {
+        if (ofTable != null && ofTable.get(file.uri()) instanceof DataFile known) {
+            return known;
+        }
         if (!(locator.apply(file.uri()) instanceof FileIndex.Place place)) {
             throw new FileSetException(
                     "The work unit names [%s], which is not under this processor's Directory.".formatted(file.uri()));
