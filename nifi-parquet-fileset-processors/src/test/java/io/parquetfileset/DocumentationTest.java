@@ -108,7 +108,7 @@ class DocumentationTest {
 
     @Test
     void everyComponentHasTagsAUseCaseAndADetailsPage() {
-        assertThat(components()).hasSize(14).allSatisfy(component -> {
+        assertThat(components()).hasSize(16).allSatisfy(component -> {
             assertThat(component.getClass().getAnnotation(Tags.class).value()).contains("parquet");
             assertThat(component.getClass().getAnnotationsByType(UseCase.class)).isNotEmpty();
             assertThat(getClass().getResource("/docs/" + component.getClass().getName() + "/additionalDetails.md"))

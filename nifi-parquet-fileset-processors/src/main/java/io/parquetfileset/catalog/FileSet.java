@@ -83,13 +83,22 @@ public record FileSet(
         return catalog.partitions(table.existing(), filter, wanted.and(pruner::mightMatch));
     }
 
-    /** How new files are encoded here. Fails for a table whose files only its own engine can make. */
-    public WriteOptions encoding(WriteOptions asked) {
+    /** Fails for a table whose files only its own engine can make. */
+    public void requireChangeable() {
+        if (table != null && table.lake() != null) {
+            throw new FileSetException(
+                    "Table [%s] is a Delta or Iceberg table, which can only be read.".formatted(table.name()));
+        }
         if (table != null && table.bucketed()) {
             throw new FileSetException(
                     "Table [%s] is bucketed, and its readers would miss rows in files that are not. Change it with the engine that made it."
                             .formatted(table.name()));
         }
+    }
+
+    /** How new files are encoded here. Fails as {@link #requireChangeable} does. */
+    public WriteOptions encoding(WriteOptions asked) {
+        requireChangeable();
         return catalog instanceof Catalog.Registry ? asked.withOlderReaders() : asked;
     }
 

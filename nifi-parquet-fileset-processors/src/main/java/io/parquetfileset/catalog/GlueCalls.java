@@ -1,9 +1,8 @@
 package io.parquetfileset.catalog;
 
-import io.parquetfileset.storage.AwsSession;
-
 import io.parquetfileset.schema.FileSetException;
 import io.parquetfileset.storage.Access;
+import io.parquetfileset.storage.AwsSession;
 import io.parquetfileset.storage.Clients;
 import io.parquetfileset.storage.Credentials;
 import io.parquetfileset.tasks.Batches;

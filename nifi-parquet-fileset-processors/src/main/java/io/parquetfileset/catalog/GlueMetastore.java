@@ -93,7 +93,10 @@ public final class GlueMetastore implements Metastore {
         StorageDescriptor storage = requireNonNullElse(
                 table.storageDescriptor(), StorageDescriptor.builder().build());
         return new Definition(
-                requireNonNullElse(storage.location(), ""),
+                Definition.locationOf(
+                        storage.location(),
+                        table.parameters(),
+                        storage.serdeInfo() == null ? null : storage.serdeInfo().parameters()),
                 String.valueOf(table.tableType()),
                 String.valueOf(storage.inputFormat()),
                 requireNonNullElse(storage.numberOfBuckets(), 0) > 0

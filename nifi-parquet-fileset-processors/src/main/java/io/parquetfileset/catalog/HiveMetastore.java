@@ -119,7 +119,12 @@ public final class HiveMetastore implements Metastore {
                 .map(field -> new Field(field.getName(), field.getType()))
                 .toList();
         return new Definition(
-                requireNonNullElse(storage.getLocation(), ""),
+                Definition.locationOf(
+                        storage.getLocation(),
+                        requireNonNullElse(table.getParameters(), Map.of()),
+                        storage.getSerdeInfo() == null
+                                ? null
+                                : storage.getSerdeInfo().getParameters()),
                 String.valueOf(table.getTableType()),
                 String.valueOf(storage.getInputFormat()),
                 storage.getNumBuckets() > 0 && storage.getBucketColsSize() > 0,

@@ -1,5 +1,7 @@
 package io.parquetfileset.catalog;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.parquetfileset.filter.KeyTest;
 import io.parquetfileset.schema.Names;
 import io.parquetfileset.storage.Access;
@@ -7,6 +9,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,6 +40,20 @@ public interface Metastore extends AutoCloseable {
         static final String INPUT_FORMAT = PARQUET + "MapredParquetInputFormat";
         static final String OUTPUT_FORMAT = PARQUET + "MapredParquetOutputFormat";
         static final String SERDE = PARQUET + "serde.ParquetHiveSerDe";
+
+        static boolean isDelta(Map<String, String> parameters) {
+            return Stream.of("table_type", "spark.sql.sources.provider")
+                    .map(parameters::get)
+                    .anyMatch("delta"::equalsIgnoreCase);
+        }
+
+        /** Spark gives a Delta table a placeholder for a location, and the real one to its SerDe. */
+        static String locationOf(
+                @Nullable String stated, Map<String, String> parameters, @Nullable Map<String, String> ofSerde) {
+            return isDelta(parameters) && ofSerde != null && ofSerde.get("path") instanceof String path
+                    ? path
+                    : requireNonNullElse(stated, "");
+        }
 
         Definition with(List<Field> newColumns, Map<String, String> newParameters) {
             return new Definition(location, kind, format, bucketed, newColumns, keys, newParameters);

@@ -14,6 +14,7 @@ import io.parquetfileset.schema.ColumnType.StructType;
 import io.parquetfileset.schema.FileSetException;
 import io.parquetfileset.schema.Names;
 import io.parquetfileset.storage.Access;
+import io.parquetfileset.table.TableFormats;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -63,6 +64,13 @@ public record MetastoreCatalog(Metastore store) implements Catalog.Registry {
     }
 
     private static Table tableOf(String text, Definition table) {
+        if ("iceberg".equalsIgnoreCase(table.parameters().get("table_type"))
+                && table.parameters().get("metadata_location") instanceof String metadata) {
+            return Table.of(text, table.location(), new Table.Lake(TableFormats.Format.ICEBERG, metadata));
+        }
+        if (Definition.isDelta(table.parameters())) {
+            return Table.of(text, table.location(), new Table.Lake(TableFormats.Format.DELTA, null));
+        }
         if (refusal(table) instanceof String refusal) {
             throw new FileSetException("Table [%s] %s.".formatted(text, refusal));
         }

@@ -3,6 +3,7 @@ package io.parquetfileset.catalog;
 import io.parquetfileset.pattern.PathFacts;
 import io.parquetfileset.schema.ColumnType.StructType;
 import io.parquetfileset.schema.FileSetException;
+import io.parquetfileset.table.TableFormats;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -11,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param schema the stored columns, then the partition columns; null where the files speak for themselves
  * @param exists false for a table that is yet to be created
+ * @param lake for a Delta or Iceberg table, whose own metadata then has the schema
  * @param bucketed whether its readers expect each row in the file that a hash of it names
  */
 public record Table(
@@ -19,7 +21,25 @@ public record Table(
         @Nullable StructType schema,
         List<String> partitionColumns,
         boolean exists,
-        boolean bucketed) {
+        boolean bucketed,
+        @Nullable Lake lake) {
+    /** {@code metadata} is the location of Iceberg's current metadata file. */
+    public record Lake(TableFormats.Format format, @Nullable String metadata) {}
+
+    Table(
+            String name,
+            String location,
+            @Nullable StructType schema,
+            List<String> partitionColumns,
+            boolean exists,
+            boolean bucketed) {
+        this(name, location, schema, partitionColumns, exists, bucketed, null);
+    }
+
+    static Table of(String name, String location, Lake lake) {
+        return new Table(name, location, null, List.of(), true, false, lake);
+    }
+
     /** A folder of the table, with what is true of every row in it. {@code name} is as in {@code city=Milpitas/day=1}. */
     public record Partition(String name, String location, PathFacts facts) {}
 

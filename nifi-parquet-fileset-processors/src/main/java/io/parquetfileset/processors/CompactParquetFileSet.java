@@ -194,7 +194,7 @@ public final class CompactParquetFileSet extends FileSetProcessor {
     @Override
     @Nullable
     StructType preview(Settings settings, BiConsumer<String, String> report) throws IOException {
-        RunRequest request = ReadProperties.request(settings, getLogger());
+        RunRequest request = ReadProperties.requestOfFolder(settings, getLogger());
         Query query = request.query();
         // Files whose types differ are merely kept apart.
         StructType columns = Preview.run(request.index(), list(request), query.withoutSelection(), (step, finding) -> {
@@ -222,7 +222,7 @@ public final class CompactParquetFileSet extends FileSetProcessor {
 
     private void compact(Trigger trigger, Settings settings, @Nullable FlowFile incoming) throws IOException {
         ProcessSession session = trigger.session();
-        RunRequest request = ReadProperties.request(settings, trigger.log());
+        RunRequest request = ReadProperties.requestOfFolder(settings, trigger.log());
         Storage storage = request.index().directory();
         request.index().requireReadable();
         folders.of(storage).tidy(warning -> trigger.log().warn("{}", warning));

@@ -168,7 +168,7 @@ public final class DeleteParquetRows extends FileSetProcessor {
     @Nullable
     StructType preview(Settings settings, BiConsumer<String, String> report) throws IOException {
         Query query = query(settings);
-        FileIndex index = ReadProperties.index(settings, query.filter(), partition -> true);
+        FileIndex index = ReadProperties.folderIndex(settings, query.filter());
         Deletion.Forecast forecast = Deletion.forecast(index, query);
         report.accept(
                 "Find files",
@@ -213,7 +213,7 @@ public final class DeleteParquetRows extends FileSetProcessor {
 
     private void delete(Trigger trigger, Settings settings, @Nullable FlowFile incoming) throws IOException {
         Query query = query(settings);
-        FileIndex index = ReadProperties.index(settings, query.filter(), partition -> true);
+        FileIndex index = ReadProperties.folderIndex(settings, query.filter());
         Deletion deletion = new Deletion(
                 folders,
                 index,

@@ -83,7 +83,7 @@ public final class DescribeParquetFileSet extends FileSetProcessor {
                     LIST_FILES,
                     ReadProperties.FILE),
             LocationProperties.ELSEWHERE,
-            List.of(LocationProperties.TIME_ZONE_OF_FILTER),
+            List.of(LocationProperties.TIME_ZONE_OF_FILTER, ReadProperties.TABLE_VERSION),
             ReadProperties.READINESS,
             ValueProperties.TYPES,
             LocationProperties.LAST);

@@ -84,6 +84,8 @@ public final class ListParquetFileSet extends FileSetProcessor {
             LocationProperties.ELSEWHERE,
             List.of(
                     ReadProperties.FILE,
+                    ReadProperties.TABLE_VERSION,
+                    ScheduleProperties.CHANGED_ROWS,
                     ReadProperties.MAX_FILES,
                     Descriptors.flag(
                                     ReadProperties.IGNORE_EMPTY_FILES.getName(),

@@ -116,7 +116,7 @@ public final class ReadParquetFileSet extends FileSetProcessor {
                     ValueProperties.timeZone(
                             "in which timestamps are shown, and of the dates in paths and of a timestamp without an offset in Row Filter. A Record Writer whose own schema has timestamps shows them in the JVM's zone.")),
             OutputProperties.TEXT,
-            List.of(ReadProperties.FILE, ROW_LIMIT),
+            List.of(ReadProperties.FILE, ReadProperties.TABLE_VERSION, ScheduleProperties.CHANGED_ROWS, ROW_LIMIT),
             ReadProperties.READINESS,
             ReadProperties.UNITS,
             ValueProperties.ALL,

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.parquetfileset.catalog.FileSet;
 import io.parquetfileset.filter.RowFilter;
+import io.parquetfileset.lake.LakeIndex;
 import io.parquetfileset.pattern.FileNames;
 import io.parquetfileset.pattern.PathFacts;
 import io.parquetfileset.pattern.PathPattern;
@@ -76,6 +77,11 @@ final class ReadProperties {
                     "A file name such as _SUCCESS. Files that have no such file beside or above them are left for a later run.")
             .build();
 
+    static final PropertyDescriptor TABLE_VERSION = Descriptors.expression(
+                    "Table Version",
+                    "For a Delta or Iceberg table: a version, a snapshot's ID, or an instant such as 2027-01-04T10:00:00Z. When unset, the current one.")
+            .build();
+
     static final List<PropertyDescriptor> READINESS = List.of(MINIMUM_FILE_AGE, COMPLETION_MARKER);
     static final List<PropertyDescriptor> UNITS = List.of(WORK_UNIT_SIZE, MAX_FILES, IGNORE_EMPTY_FILES);
 
@@ -138,7 +144,20 @@ final class ReadProperties {
 
     static RunRequest request(Settings settings, ComponentLog log) throws IOException {
         Query query = query(settings);
-        FileIndex index = index(settings, query.filter(), partition -> true);
+        return request(
+                settings,
+                log,
+                query,
+                index(settings, query.filter(), partition -> true, ScheduleProperties.skipsChanges(settings)));
+    }
+
+    /** For a processor that changes the files, and so takes no Delta or Iceberg table. */
+    static RunRequest requestOfFolder(Settings settings, ComponentLog log) throws IOException {
+        Query query = query(settings);
+        return request(settings, log, query, folderIndex(settings, query.filter()));
+    }
+
+    private static RunRequest request(Settings settings, ComponentLog log, Query query, FileIndex index) {
         return new RunRequest(
                 index,
                 query,
@@ -150,13 +169,36 @@ final class ReadProperties {
     }
 
     /** Of a catalog's partitions, just those that are {@code wanted} and that the filter does not rule out. */
-    static FileIndex index(Settings settings, RowFilter filter, Predicate<PathFacts> wanted) throws IOException {
+    static FileIndex index(Settings settings, RowFilter filter, Predicate<PathFacts> wanted, boolean skipsChanges)
+            throws IOException {
+        FileSet set = LocationProperties.fileSet(settings);
+        String version = settings.strict(TABLE_VERSION).strip();
+        LakeIndex table = LakeIndex.of(set, version, LocationProperties.zone(settings), skipsChanges);
+        if (table == null
+                ? !version.isEmpty()
+                : settings.isSet(FILE) || !settings.text(FILE_FILTER).equals("*")) {
+            throw new FileSetException((table == null
+                            ? "[%s] is not a Delta or Iceberg table, and has no versions. Clear Table Version."
+                            : "[%s] is a table, which chooses its own files. Clear File and File Filter, and use Row Filter.")
+                    .formatted(set.directory().describe("")));
+        }
+        return table != null ? table : folderIndex(settings, set, filter, wanted);
+    }
+
+    /** As {@link #requestOfFolder}. */
+    static FileIndex folderIndex(Settings settings, RowFilter filter) throws IOException {
+        FileSet set = LocationProperties.fileSet(settings);
+        set.requireChangeable();
+        return folderIndex(settings, set, filter, partition -> true);
+    }
+
+    private static FileIndex folderIndex(Settings settings, FileSet set, RowFilter filter, Predicate<PathFacts> wanted)
+            throws IOException {
         // An attribute that is the whole filter is a pattern; one within a pattern is text.
         PathPattern pattern = PathPattern.parse(
                 settings.isOneExpression(FILE_FILTER)
                         ? settings.strict(FILE_FILTER)
                         : settings.strict(FILE_FILTER, PathPattern::quote));
-        FileSet set = LocationProperties.fileSet(settings);
         if (set.schema() != null && settings.isSet(FILE)) {
             throw new FileSetException(
                     "File cannot be used with a metastore's table. Use File Filter, which is matched within each partition.");

@@ -188,7 +188,7 @@ final class RunDriver {
         }
         return Run.of(
                 unit,
-                ReadProperties.index(settings, RowFilter.NONE, unit::names),
+                ReadProperties.index(settings, RowFilter.NONE, unit::names, true),
                 ReadProperties.query(settings),
                 progress);
     }

@@ -20,7 +20,9 @@ final class ScheduleProperties {
     static final PropertyDescriptor FILES_TO_READ = Descriptors.choice(
                     "Files To Read",
                     "What each run on the schedule reads. With an incoming connection, each FlowFile reads all files.",
-                    Descriptors.value(NEW_FILES, "Each file once, by its path, size and modification time."),
+                    Descriptors.value(
+                            NEW_FILES,
+                            "Each file once, by its path, size and modification time. Of a Delta or Iceberg table, the rows that were appended."),
                     Descriptors.value("All Files", "Everything, each time. It needs a Run Schedule."))
             .build();
     static final PropertyDescriptor TRACKING_DIRECTORY = Descriptors.optional(
@@ -29,7 +31,19 @@ final class ScheduleProperties {
             .dependsOn(FILES_TO_READ, NEW_FILES)
             .build();
 
+    static final PropertyDescriptor CHANGED_ROWS = Descriptors.choice(
+                    "Changed Rows",
+                    "What happens where a commit to a Delta or Iceberg table has updated or deleted rows.",
+                    Descriptors.value("Fail", "Reading stops, and says so."),
+                    Descriptors.value("Skip", "That commit is passed over, with any rows that it adds."))
+            .dependsOn(FILES_TO_READ, NEW_FILES)
+            .build();
+
     private ScheduleProperties() {}
+
+    static boolean skipsChanges(Settings settings) {
+        return settings.text(CHANGED_ROWS).equals("Skip");
+    }
 
     static boolean tracks(Settings settings) {
         return settings.text(FILES_TO_READ).equals(NEW_FILES);

@@ -5,18 +5,22 @@ import static java.util.Objects.requireNonNull;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import io.parquetfileset.catalog.Catalog;
+import io.parquetfileset.catalog.FileSet;
 import io.parquetfileset.catalog.Table;
+import io.parquetfileset.lake.LakeIndex;
 import io.parquetfileset.record.RecordTypes;
 import io.parquetfileset.scan.Plan;
 import io.parquetfileset.scan.Query;
 import io.parquetfileset.schema.ColumnType.StructType;
 import io.parquetfileset.schema.FileSetException;
+import io.parquetfileset.storage.Access;
 import io.parquetfileset.storage.Storage;
 import io.parquetfileset.storage.Stores;
 import io.parquetfileset.table.FolderIndex;
 import io.parquetfileset.tasks.Resources;
 import java.io.IOException;
 import java.time.Duration;
+import java.time.ZoneOffset;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
@@ -24,6 +28,7 @@ import java.util.Set;
 import org.apache.nifi.annotation.lifecycle.OnDisabled;
 import org.apache.nifi.annotation.lifecycle.OnEnabled;
 import org.apache.nifi.components.ConfigVerificationResult;
+import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.controller.AbstractControllerService;
 import org.apache.nifi.controller.ConfigurationContext;
 import org.apache.nifi.controller.VerifiableControllerService;
@@ -49,6 +54,14 @@ public abstract class CatalogService extends AbstractControllerService
     private volatile @Nullable Catalog catalog;
 
     abstract Catalog open(ConfigurationContext context);
+
+    static Access accessOf(ConfigurationContext context, PropertyDescriptor credentials) {
+        return context.getProperty(credentials).isSet()
+                ? context.getProperty(credentials)
+                        .asControllerService(StorageCredentials.class)
+                        .access()
+                : Access.NONE;
+    }
 
     @OnEnabled
     public final void enable(ConfigurationContext context) {
@@ -108,6 +121,10 @@ public abstract class CatalogService extends AbstractControllerService
             return table.schema();
         }
         Storage storage = Stores.at(table.location(), catalog.access());
+        if (LakeIndex.of(new FileSet(storage, catalog.access(), catalog, table), "", ZoneOffset.UTC, false)
+                instanceof LakeIndex lake) {
+            return lake.schema();
+        }
         Query query = Query.everything(Resources.of(Runtime.getRuntime().availableProcessors()));
         return Plan.of(FolderIndex.of(storage).list(query.files()), query)
                 .schema()

@@ -2,7 +2,6 @@ package io.parquetfileset.services;
 
 import io.parquetfileset.catalog.Catalog;
 import io.parquetfileset.catalog.FolderCatalog;
-import io.parquetfileset.storage.Access;
 import java.util.List;
 import org.apache.nifi.annotation.behavior.Restricted;
 import org.apache.nifi.annotation.behavior.Restriction;
@@ -44,12 +43,6 @@ public final class DirectoryCatalog extends CatalogService {
 
     @Override
     Catalog open(ConfigurationContext context) {
-        return new FolderCatalog(
-                Descriptors.text(context, DIRECTORY),
-                context.getProperty(CREDENTIALS).isSet()
-                        ? context.getProperty(CREDENTIALS)
-                                .asControllerService(StorageCredentials.class)
-                                .access()
-                        : Access.NONE);
+        return new FolderCatalog(Descriptors.text(context, DIRECTORY), accessOf(context, CREDENTIALS));
     }
 }

@@ -44,11 +44,7 @@ public final class GlueCatalog extends CatalogService {
 
     @Override
     Catalog open(ConfigurationContext context) {
-        if (!(context.getProperty(CREDENTIALS)
-                        .asControllerService(StorageCredentials.class)
-                        .access()
-                        .credentials()
-                instanceof Credentials.S3 credentials)) {
+        if (!(accessOf(context, CREDENTIALS).credentials() instanceof Credentials.S3 credentials)) {
             throw new FileSetException("Storage Credentials must be an S3StorageCredentials service that is enabled.");
         }
         return new MetastoreCatalog(new GlueMetastore(
