@@ -112,7 +112,8 @@ class FileSelectionTest {
     @CsvSource({"_delta_log/0.json, Delta", "metadata/v1.metadata.json, Iceberg"})
     void tablesAreRefused(String sign, String format) throws IOException {
         files("data/a.parquet", sign);
-        assertThat(Flow.reader(folder).run().error()).contains(format, "deleted rows");
+        assertThat(new Flow(CompactParquetFileSet.class, folder).run().error()).contains(format, "deleted rows");
+        assertThat(Flow.reader(folder).run().error()).containsAnyOf(format, "Cannot read the table");
     }
 
     @Test

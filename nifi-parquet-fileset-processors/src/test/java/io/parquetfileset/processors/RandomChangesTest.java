@@ -116,7 +116,7 @@ class RandomChangesTest {
             flow.set("Latest By", "v");
         }
         Duck.query("CREATE OR REPLACE TABLE model AS FROM '" + source + "' LIMIT 0");
-                String valid = keys.replace(",", " IS NOT NULL AND") + " IS NOT NULL"
+        String valid = keys.replace(",", " IS NOT NULL AND") + " IS NOT NULL"
                 + (versioned ? " AND (v IS NOT NULL OR (" + deleteWhen + ") IS NOT TRUE)" : "");
         for (int batch = 0; batch < 4; batch++) {
             Path changes = Duck.write(
