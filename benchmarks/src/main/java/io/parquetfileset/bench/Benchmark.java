@@ -27,6 +27,7 @@ public final class Benchmark implements Callable<Integer> {
         CHANGES,
         RECORDS,
         SERVICES,
+        TABLES,
         LATENCY,
         HISTORY,
         GROWTH,
@@ -140,6 +141,7 @@ public final class Benchmark implements Callable<Integer> {
                     case CHANGES -> new Changes(this).run();
                     case RECORDS -> new RecordBounds(this).run();
                     case SERVICES -> new ServiceJobs(this).run();
+                    case TABLES -> new TableJobs(this).run();
                     case LATENCY -> new Latency(this).run();
                     case HISTORY -> new LongHistory(this).run();
                     case GROWTH -> Growth.run(this, tables);

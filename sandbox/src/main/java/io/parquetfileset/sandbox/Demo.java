@@ -16,7 +16,7 @@ public final class Demo implements Callable<Integer> {
             arity = "0..1",
             paramLabel = "NAME",
             description =
-                    "One of supplier-walkthrough (the default), read-folder, catalog-lookup, nightly-reload, change-feed, retention and cluster-read.")
+                    "One of supplier-walkthrough (the default), read-folder, catalog-lookup, nightly-reload, change-feed, retention, delta-new-rows and cluster-read.")
     private String name = WALKTHROUGH;
 
     @CommandLine.Option(names = "--stay", description = "Leave NiFi running, and print the address of its canvas.")

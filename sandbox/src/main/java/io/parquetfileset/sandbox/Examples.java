@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -16,8 +17,14 @@ import java.util.stream.IntStream;
 
 /** Runs the flows in examples/flows that need no server, on a small table of orders. */
 public final class Examples {
-    public static final Set<String> WITHOUT_SERVER =
-            Set.of("read-folder", "catalog-lookup", "nightly-reload", "cluster-read", "change-feed", "retention");
+    public static final Set<String> WITHOUT_SERVER = Set.of(
+            "read-folder",
+            "catalog-lookup",
+            "nightly-reload",
+            "cluster-read",
+            "change-feed",
+            "retention",
+            "delta-new-rows");
     private static final List<String> CITIES = List.of("Milpitas", "Köln", "San José");
 
     private Examples() {}
@@ -66,6 +73,9 @@ public final class Examples {
             return name.equals("retention") ? runRetention(nifi, work) : runChangeFeed(nifi, work);
         }
         Path orders = writeSampleOrders(nifi, work);
+        if (name.equals("delta-new-rows")) {
+            return runDelta(nifi, orders, work);
+        }
         Path input = work.resolve("input");
         for (int part = 1; part <= 2; part++) {
             deliver(
@@ -94,6 +104,30 @@ public final class Examples {
         }
         flow.stop();
         return name.equals("nightly-reload") ? orders : work.resolve("output");
+    }
+
+    /** Makes the orders a Delta table, a city in each commit. */
+    private static Path runDelta(NiFi nifi, Path orders, Path work) throws IOException {
+        List<DeltaCommits.File> files = new ArrayList<>();
+        for (String city : CITIES) {
+            String path = "city=" + city + "/orders.parquet";
+            files.add(new DeltaCommits.File(path, Files.size(orders.resolve(path)), city));
+        }
+        DeltaCommits log = new DeltaCommits(orders, List.of("id long", "amount decimal(18,2)", "city string"), "city");
+        Group flow = nifi.importFlow(
+                definition("delta-new-rows"),
+                Map.of(
+                        "directory",
+                        orders.toString(),
+                        "output",
+                        work.resolve("output").toString()));
+        flow.start();
+        for (int i = 0; i < files.size(); i++) {
+            log.append(files.subList(i, i + 1));
+            flow.queue("saved").await(i + 1);
+        }
+        flow.stop();
+        return work.resolve("output");
     }
 
     /** Imports a flow that takes files from {@code input} to {@code directory}, and starts it. */

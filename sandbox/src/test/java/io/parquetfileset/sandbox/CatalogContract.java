@@ -10,8 +10,10 @@ import io.parquetfileset.processors.CompactParquetFileSet;
 import io.parquetfileset.processors.DescribeParquetFileSet;
 import io.parquetfileset.processors.ListParquetFileSet;
 import io.parquetfileset.schema.Json;
+import io.parquetfileset.testing.DeltaLog;
 import io.parquetfileset.testing.Duck;
 import io.parquetfileset.testing.Flow;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -242,6 +244,44 @@ abstract class CatalogContract {
         assertThat(Duck.query("SELECT type || ' ' || contains(encodings, 'PLAIN_DICTIONARY') FROM parquet_metadata('"
                         + warehouse() + "/old/*.parquet')"))
                 .containsExactly("FIXED_LEN_BYTE_ARRAY true", "BYTE_ARRAY true");
+    }
+
+    @Test
+    void aDeltaTableIsReadByItsLogAndNotChanged() throws Exception {
+        create("fordelta");
+        DeltaLog log = DeltaLog.ofCities(warehouse().resolve("fordelta"));
+        log.commit(log.add("Bern", 1, 1, true));
+        copy("fordelta", "delta", Variant.with(Map.of("spark.sql.sources.provider", "delta")));
+        assertThat(read("delta")).containsExactly(json("{'id':1,'city':'Bern'}"));
+        assertThat(on("delta", Flow.writer(null)).run(ROWS).error()).contains("can only be read");
+    }
+
+    @Test
+    void anIcebergTableIsReadFromTheMetadataThatTheCatalogNames() throws Exception {
+        create("foriceberg");
+        org.apache.iceberg.Schema schema =
+                new org.apache.iceberg.Schema(org.apache.iceberg.types.Types.NestedField.optional(
+                        1, "n", org.apache.iceberg.types.Types.LongType.get()));
+        Path file = Duck.write(warehouse().resolve("foriceberg/data/a.parquet"), "SELECT 7 AS n", "FIELD_IDS {n: 1}");
+        org.apache.iceberg.Table table = new org.apache.iceberg.hadoop.HadoopTables()
+                .create(schema, "file:" + file.getParent().getParent());
+        table.newAppend()
+                .appendFile(org.apache.iceberg.DataFiles.builder(table.spec())
+                        .withPath("file:" + file)
+                        .withFileSizeInBytes(Files.size(file))
+                        .withRecordCount(1)
+                        .build())
+                .commit();
+        table.newDelete().deleteFile("file:" + file).commit();
+        copy(
+                "foriceberg",
+                "iceberg",
+                Variant.with(Map.of(
+                        "table_type",
+                        "ICEBERG",
+                        "metadata_location",
+                        table.location() + "/metadata/v2.metadata.json")));
+        assertThat(read("iceberg")).containsExactly(json("{'n':7}"));
     }
 
     @Test

@@ -19,9 +19,11 @@ import io.parquetfileset.storage.RangeReader;
 import io.parquetfileset.storage.Storage;
 import io.parquetfileset.storage.Stores;
 import io.parquetfileset.tasks.Workers;
+import io.parquetfileset.testing.DeltaLog;
 import io.parquetfileset.testing.Flow;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -37,6 +39,7 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -276,6 +279,25 @@ class StorageContractIT {
         storage.writeText("delta/day=1/a.parquet", "PAR1");
         assertThat(connected(Flow.reader(directory + "/delta/day=1")).run().error())
                 .contains("Delta table");
+    }
+
+    @Test
+    void aCopyOfADeltaTableIsRead(@TempDir Path local) throws IOException {
+        DeltaLog log = DeltaLog.ofCities(local);
+        log.commit(log.add("San José", 1, 1, true));
+        for (String path : List.of(
+                "city=San José/1-1.parquet",
+                "_delta_log/" + log.entry(0).getFileName(),
+                "_delta_log/" + log.entry(1).getFileName())) {
+            try (OutputStream out = storage.create("table/" + path)) {
+                Files.copy(local.resolve(path), out);
+            }
+        }
+        assertThat(connected(Flow.reader(directory + "/table"))
+                        .run()
+                        .succeeded()
+                        .lines())
+                .containsExactly(json("{'id':1,'city':'San José'}"));
     }
 
     @Test
