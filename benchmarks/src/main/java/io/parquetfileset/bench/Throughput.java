@@ -40,6 +40,7 @@ final class Throughput {
         write("Parquet → partitions", false, table.key(), table.key(), "");
         if (lineitem) {
             read("one file → CSV", false, "", Format.CSV);
+            dialect();
             write("CSV → a partition for each supplier", true, "supplier={supp_key}", "supp_key", "/supp_key");
             write(
                     "CSV → a partition for each month",
@@ -96,6 +97,34 @@ final class Throughput {
         report(job, ours, duck, baseline, spark);
         if (many || format != Format.CSV) {
             bench.report.count(table.name(), job, duck / ours);
+        }
+    }
+
+    /** As the PolyBase example has it. No peer is timed, and only its rows are counted. */
+    private void dialect() throws IOException {
+        String job = "one file → CSV with bars and no quotes";
+        if (bench.wants(job)) {
+            Stopwatch.Timing timing = Stopwatch.read(
+                    bench.nifi.group(job),
+                    Map.of(
+                            "Directory",
+                            table.file().toString(),
+                            "Output Format",
+                            "CSV",
+                            "Separator",
+                            "|",
+                            "Header",
+                            "false",
+                            "Quotes",
+                            "Never"),
+                    bench.runs,
+                    null);
+            if (!bench.duck
+                    .column("SELECT count(*) FROM '" + table.file() + "'")
+                    .contains(timing.attributes().get("record.count"))) {
+                throw new IllegalStateException(job + " gave other rows");
+            }
+            bench.report.row(table.name(), job, Report.seconds(timing.seconds()), "", "", "");
         }
     }
 

@@ -83,7 +83,7 @@ final class DeltaSchemas {
                 name,
                 id,
                 storedNames,
-                type instanceof VariantType,
+                typeOf(type),
                 switch (type) {
                     case io.delta.kernel.types.StructType struct ->
                         struct.fields().stream()
@@ -117,8 +117,9 @@ final class DeltaSchemas {
             Literal literal = switch (value) {
                 case Long number -> Literal.ofLong(number);
                 case String text -> Literal.ofString(text);
+                // Some writers' statistics have passed through a double.
                 case BigDecimal number
-                when field.type() instanceof ColumnType.DecimalType type ->
+                when field.type() instanceof ColumnType.DecimalType type && type.precision() <= 15 ->
                     Literal.ofDecimal(number, type.precision(), type.scale());
                 case LocalDate date -> Literal.ofDate(Math.toIntExact(date.toEpochDay()));
                 case Instant instant -> Literal.ofTimestamp(ChronoUnit.MICROS.between(Instant.EPOCH, instant));

@@ -2,6 +2,7 @@ package io.parquetfileset.lake;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
@@ -34,12 +35,14 @@ import io.parquetfileset.schema.ColumnType;
 import io.parquetfileset.schema.ColumnType.StructType;
 import io.parquetfileset.schema.FileSetException;
 import io.parquetfileset.schema.Names;
+import io.parquetfileset.schema.Widening;
 import io.parquetfileset.storage.Entry;
 import io.parquetfileset.storage.Storage;
 import io.parquetfileset.table.DataFile;
 import io.parquetfileset.table.Overlay;
 import io.parquetfileset.table.TableVersion;
 import io.parquetfileset.tasks.Resources;
+import io.parquetfileset.tasks.StopDeadline;
 import java.io.IOException;
 import java.net.URLDecoder;
 import java.time.Duration;
@@ -154,11 +157,20 @@ final class DeltaTable implements LakeIndex.Format {
 
     @Override
     public List<DataFile> files(RowFilter filter, ZoneId zone) throws IOException {
-        ScanBuilder scan = snapshot.getScanBuilder();
+
         if (new DeltaSchemas.Predicates(snapshot.getMetadata().getPartitionColNames()).of(filter, schema, zone)
                 instanceof Predicate predicate) {
-            scan = scan.withFilter(predicate);
+            try {
+                return files(snapshot.getScanBuilder().withFilter(predicate));
+            } catch (RuntimeException statisticsInAnotherSpelling) {
+                // Any other fault comes again.
+                StopDeadline.check();
+            }
         }
+        return files(snapshot.getScanBuilder());
+    }
+
+    private List<DataFile> files(ScanBuilder scan) throws IOException {
         List<DataFile> found = new ArrayList<>();
         Overlay whole = new FileOverlay(null);
         try (CloseableIterator<FilteredColumnarBatch> batches = scan.build().getScanFiles(engine)) {
@@ -232,7 +244,7 @@ final class DeltaTable implements LakeIndex.Format {
                 }
                 action.accept(new LakeIndex.Commit(commit.getVersion(), removes, added));
                 // The files before it may have other partitions and types than the table has now.
-                if (removes && redefines && anyAppended) {
+                if (removes && redefines && anyAppended && !hasColumnsOf(at(commit.getVersion() - 1))) {
                     throw new FileSetException(
                             "Version %d has replaced it. Clear this processor's state to read all of it."
                                     .formatted(commit.getVersion()));
@@ -240,6 +252,15 @@ final class DeltaTable implements LakeIndex.Format {
                 anyAppended |= !removes && !added.isEmpty();
             }
         }
+    }
+
+    private boolean hasColumnsOf(DeltaTable earlier) {
+        Map<Set<String>, TableField> own =
+                fields.children().stream().collect(toMap(TableField::storedNames, field -> field));
+        return partitionColumns.keySet().equals(earlier.partitionColumns.keySet())
+                && earlier.fields.children().stream()
+                        .allMatch(field -> own.get(field.storedNames()) instanceof TableField same
+                                && Widening.common(field.type(), same.type()) != null);
     }
 
     private static @Nullable Row actionOf(Row row, DeltaAction action) {

@@ -90,7 +90,7 @@ final class IcebergSchemas {
                 mapping.find(field.fieldId()) instanceof MappedField mapped
                         ? mapped.names().stream().map(Names::fold).collect(toSet())
                         : Set.of(),
-                field.type().isVariantType(),
+                typeOf(field.type()),
                 children.stream().map(child -> fieldOf(child, mapping)).toList());
     }
 

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.parquetfileset.schema.Column;
+import io.parquetfileset.schema.ColumnType;
 import io.parquetfileset.schema.ColumnType.ListType;
 import io.parquetfileset.schema.ColumnType.MapType;
 import io.parquetfileset.schema.ColumnType.StructType;
@@ -75,7 +76,8 @@ public final class FileSchema {
     private Node asIn(TableField table, Node node) {
         return switch (node) {
             case Node.Struct struct
-            when table.variant() && VariantJson.hasShape(struct.type()) -> new Node.Variant(struct);
+            when table.type() instanceof ColumnType.TextType && VariantJson.hasShape(struct.type()) ->
+                new Node.Variant(struct);
             case Node.Struct struct -> {
                 Node.Struct known = renamed(struct, table);
                 // One field must stay, which shows where the struct is null.
@@ -99,6 +101,12 @@ public final class FileSchema {
             case Node.Repeated list
             when list.type() instanceof ListType && table.children().size() == 1 ->
                 list(list.levels(), asIn(table.children().getFirst(), list.element()));
+            case Node.Leaf leaf ->
+                new Node.Leaf(
+                        leaf.levels(),
+                        leaf.index(),
+                        leaf.element(),
+                        leaf.conversion().meaning(table.type(), leaf.element(), calendar));
             default -> node;
         };
     }

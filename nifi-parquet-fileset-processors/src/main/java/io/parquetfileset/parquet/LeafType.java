@@ -16,6 +16,7 @@ import io.parquetfileset.schema.ColumnType.TextType;
 import io.parquetfileset.schema.ColumnType.TimeType;
 import io.parquetfileset.schema.ColumnType.TimestampType;
 import io.parquetfileset.schema.ColumnType.UuidType;
+import io.parquetfileset.schema.FileSetException;
 import io.parquetfileset.schema.Resolution;
 import java.math.BigInteger;
 import java.util.UUID;
@@ -90,6 +91,38 @@ record LeafType(ColumnType type, UnaryOperator<Values> convert, boolean ordered,
                         true,
                         true);
         };
+    }
+
+    /** Writers leave out a UUID's annotation, and are wrong on whether a timestamp is an instant. A table knows better. */
+    LeafType meaning(ColumnType ofTable, SchemaElement element, LegacyCalendar calendar) {
+        return switch (ofTable) {
+            case UuidType uuid when canHold(element, uuid) -> new LeafType(uuid, values -> values, true, true, true);
+            case TimestampType wanted
+            when element.type == Type.INT96 ->
+                new LeafType(
+                        wanted,
+                        values -> inUnits((Bytes) int96((Bytes) values, calendar), wanted.unit()),
+                        false,
+                        false,
+                        true);
+            case TimestampType wanted
+            when type instanceof TimestampType own ->
+                new LeafType(new TimestampType(own.unit(), wanted.instant()), convert, ordered, verbatim, understood);
+            default -> this;
+        };
+    }
+
+    private static Values inUnits(Bytes instants, Resolution unit) {
+        Longs longs = new Longs(instants.count());
+        for (int i = 0; i < instants.count(); i++) {
+            long second = Long.reverseBytes(ByteSink.getLong(instants.array(), instants.start(i)));
+            int nano = Integer.reverseBytes(ByteSink.getInt(instants.array(), instants.start(i) + 8));
+            if (nano % unit.nanos() != 0) {
+                throw new FileSetException("A timestamp has more digits than the table's type.");
+            }
+            longs.add(Math.addExact(Math.multiplyExact(second, unit.perSecond()), nano / unit.nanos()));
+        }
+        return longs;
     }
 
     private static ColumnType stored(SchemaElement element, boolean asString) {

@@ -1,5 +1,6 @@
 package io.parquetfileset.parquet;
 
+import io.parquetfileset.schema.ColumnType;
 import io.parquetfileset.schema.Names;
 import java.util.List;
 import java.util.Set;
@@ -10,12 +11,12 @@ import org.jspecify.annotations.Nullable;
  *
  * @param id what finds it where the file's fields have IDs; null if only names count
  * @param storedNames what finds it elsewhere, in lower case
- * @param variant whether it is one, even in a file that does not say so
+ * @param type what its values mean, whatever the file says; JSON stands for a variant
  */
 public record TableField(
-        String name, @Nullable Integer id, Set<String> storedNames, boolean variant, List<TableField> children) {
+        String name, @Nullable Integer id, Set<String> storedNames, ColumnType type, List<TableField> children) {
     public static TableField root(List<TableField> columns) {
-        return new TableField("", null, Set.of(), false, columns);
+        return new TableField("", null, Set.of(), ColumnType.NULL, columns);
     }
 
     /** {@code storedId} is null for a stored field without one. */

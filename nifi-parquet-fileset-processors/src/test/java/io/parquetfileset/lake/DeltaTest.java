@@ -97,6 +97,44 @@ class DeltaTest {
     }
 
     @Test
+    void aSkippedCommitMayAddAColumnButNotPartitionAnew() throws IOException {
+        Flow reader = Flow.reader(log.folder, "Changed Rows", "Skip").tick();
+        Object[] columns = {field("id", "long"), field("city", "string"), field("new", "date")};
+        log.commit(log.add("Bern", 5, 5, true));
+        log.commit(DeltaLog.remove("Bern", 3, 4, true), DeltaLog.metadata(List.of("city"), Map.of(), columns));
+        assertThat(ids(reader.tick())).containsExactly(5);
+        log.commit(log.add("Bern", 6, 6, true));
+        log.commit(DeltaLog.remove("Bern", 6, 6, true), DeltaLog.metadata(List.of(), Map.of(), columns));
+        assertThat(reader.tick().logged()).contains("Version 5 has replaced it");
+    }
+
+    @Test
+    void theTableSaysWhatATimestampMeansAndLooseStatisticsLoseNoRow() throws IOException {
+        DeltaLog table = new DeltaLog(folder.resolve("loose"));
+        table.commit(
+                json(
+                        "{'protocol':{'minReaderVersion':3,'minWriterVersion':7,'readerFeatures':['timestampNtz'],'writerFeatures':['timestampNtz']}}"),
+                DeltaLog.metadata(
+                        List.of(),
+                        Map.of(),
+                        field("ts", "timestamp"),
+                        field("ntz", "timestamp_ntz"),
+                        field("d", "decimal(38,18)")),
+                table.add(
+                        "a.parquet",
+                        "SELECT TIMESTAMP '2027-01-04 10:00:00' AS ts, TIMESTAMPTZ '2027-01-04 10:00:00Z' AS ntz, 1.000000000000000001::DECIMAL(38,18) AS d",
+                        Map.of(
+                                "stats",
+                                json(
+                                        "{'numRecords':1,'minValues':{'d':1.0,'ntz':'2027-01-04 10:00:00'},'maxValues':{'d':1.0,'ntz':'2027-01-04 10:00:00'}}"))));
+        for (String filter : List.of("d > 1", "ntz >= '2027-01-01'")) {
+            assertThat(Flow.read(table.folder, "Time Zone", "Europe/Berlin", "Row Filter", filter))
+                    .containsExactly(json(
+                            "{'ts':'2027-01-04T11:00:00+01:00','ntz':'2027-01-04T10:00:00','d':1.000000000000000001}"));
+        }
+    }
+
+    @Test
     void anAppendedFileThatIsGoneFailsAndCanBeReadOnceItIsBack() throws IOException {
         Flow reader = Flow.reader(log.folder).tick();
         log.commit(log.add("Bern", 5, 6, true));

@@ -164,6 +164,34 @@ class IcebergTest {
         assertThat(Flow.reader(folder).run().error()).contains("is ORC");
     }
 
+    @Test
+    void aUuidNeedsNoAnnotation() throws IOException {
+        Table table = new org.apache.iceberg.hadoop.HadoopTables()
+                .create(
+                        new org.apache.iceberg.Schema(org.apache.iceberg.types.Types.NestedField.optional(
+                                1, "id", org.apache.iceberg.types.Types.UUIDType.get())),
+                        "file:" + folder);
+        org.apache.iceberg.Schema bare =
+                new org.apache.iceberg.Schema(org.apache.iceberg.types.Types.NestedField.optional(
+                        1, "id", org.apache.iceberg.types.Types.FixedType.ofLength(16)));
+        org.apache.iceberg.io.DataWriter<org.apache.iceberg.data.Record> writer =
+                new org.apache.iceberg.data.GenericFileWriterFactory.Builder(table)
+                        .dataSchema(bare)
+                        .build()
+                        .newDataWriter(
+                                org.apache.iceberg.io.OutputFileFactory.builderFor(table, 0, 0)
+                                        .build()
+                                        .newOutputFile(),
+                                table.spec(),
+                                null);
+        try (writer) {
+            writer.write(org.apache.iceberg.data.GenericRecord.create(bare)
+                    .copy("id", java.util.HexFormat.of().parseHex("00112233445566778899aabbccddeeff")));
+        }
+        table.newAppend().appendFile(writer.toDataFile()).commit();
+        assertThat(Flow.read(folder)).containsExactly(json("{'id':'00112233-4455-6677-8899-aabbccddeeff'}"));
+    }
+
     /** Iceberg's reference adapter, behind a check of the token that it gives to {@code client}. */
     private static HttpServer serve(RESTCatalogAdapter adapter) throws IOException {
         HttpServer server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
