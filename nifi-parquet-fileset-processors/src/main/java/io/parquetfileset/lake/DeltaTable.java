@@ -156,32 +156,31 @@ final class DeltaTable implements LakeIndex.Format {
     }
 
     @Override
-    public List<DataFile> files(RowFilter filter, ZoneId zone) throws IOException {
-
+    public void find(RowFilter filter, ZoneId zone, Selection found) throws IOException {
         if (new DeltaSchemas.Predicates(snapshot.getMetadata().getPartitionColNames()).of(filter, schema, zone)
                 instanceof Predicate predicate) {
             try {
-                return files(snapshot.getScanBuilder().withFilter(predicate));
+                find(snapshot.getScanBuilder().withFilter(predicate), found);
+                return;
             } catch (RuntimeException statisticsInAnotherSpelling) {
                 // Any other fault comes again.
                 StopDeadline.check();
+                found.clear();
             }
         }
-        return files(snapshot.getScanBuilder());
+        find(snapshot.getScanBuilder(), found);
     }
 
-    private List<DataFile> files(ScanBuilder scan) throws IOException {
-        List<DataFile> found = new ArrayList<>();
+    private void find(ScanBuilder scan, Selection found) throws IOException {
         Overlay whole = new FileOverlay(null);
         try (CloseableIterator<FilteredColumnarBatch> batches = scan.build().getScanFiles(engine)) {
             while (batches.hasNext()) {
                 try (CloseableIterator<Row> rows = batches.next().getRows()) {
-                    rows.forEachRemaining(row -> found.add(
+                    rows.forEachRemaining(row -> found.offer(
                             fileOf(new AddFile(row.getStruct(InternalScanFileUtils.ADD_FILE_ORDINAL)), whole)));
                 }
             }
         }
-        return found;
     }
 
     private DataFile fileOf(AddFile add, Overlay whole) {

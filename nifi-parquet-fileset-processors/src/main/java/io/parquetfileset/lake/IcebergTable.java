@@ -154,9 +154,9 @@ final class IcebergTable implements LakeIndex.Format {
     }
 
     @Override
-    public List<DataFile> files(RowFilter filter, ZoneId zone) throws IOException {
+    public void find(RowFilter filter, ZoneId zone, Selection found) throws IOException {
         if (snapshot == NO_SNAPSHOT) {
-            return List.of();
+            return;
         }
         boolean current =
                 metadata.currentSnapshot() != null && metadata.currentSnapshot().snapshotId() == snapshot;
@@ -167,11 +167,10 @@ final class IcebergTable implements LakeIndex.Format {
                 && new IcebergSchemas.Predicates().of(filter, schema, zone) instanceof Expression predicate) {
             scan = scan.filter(predicate);
         }
-        List<DataFile> found = new ArrayList<>();
+
         try (CloseableIterable<FileScanTask> tasks = scan.ignoreResiduals().planFiles()) {
-            tasks.forEach(task -> found.add(fileOf(task.file(), task.deletes())));
+            tasks.forEach(task -> found.offer(fileOf(task.file(), task.deletes())));
         }
-        return found;
     }
 
     private DataFile fileOf(ContentFile<?> file, List<DeleteFile> applying) {

@@ -4,14 +4,12 @@ import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import io.parquetfileset.catalog.FileSet;
 import io.parquetfileset.catalog.Table;
-import io.parquetfileset.filter.PathPruner;
 import io.parquetfileset.filter.RowFilter;
 import io.parquetfileset.pattern.PathFacts;
 import io.parquetfileset.pattern.PathPattern;
 import io.parquetfileset.rows.Texts;
 import io.parquetfileset.schema.ColumnType.StructType;
 import io.parquetfileset.schema.FileSetException;
-import io.parquetfileset.schema.Names;
 import io.parquetfileset.storage.Storage;
 import io.parquetfileset.table.DataFile;
 import io.parquetfileset.table.FileIndex;
@@ -26,7 +24,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.temporal.Temporal;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
@@ -58,8 +55,8 @@ public final class LakeIndex implements FileIndex {
 
         Format at(Instant time) throws IOException;
 
-        /** At least the files with matching rows. */
-        List<DataFile> files(RowFilter filter, ZoneId zone) throws IOException;
+        /** Offers at least the files with matching rows. */
+        void find(RowFilter filter, ZoneId zone, Selection found) throws IOException;
 
         /** The commits after that version up to this one, in order. */
         void commitsAfter(long number, Consumer<Commit> action) throws IOException;
@@ -152,15 +149,15 @@ public final class LakeIndex implements FileIndex {
             return known;
         }
         ZoneId zone = query.options().zone();
-        Names names = new Names(schema());
-        PathPruner pruner = query.filter()
-                .pruner(column -> names.find(column) < 0 ? null : schema().type(names.find(column)), zone);
-        List<DataFile> found =
-                explained(files, () -> after == null ? table.files(query.filter(), zone) : appendedAfter(after))
-                        .stream()
-                        .filter(file -> pruner.mightMatch(file.facts()))
-                        .sorted(DataFile.ORDER)
-                        .toList();
+        List<DataFile> found = explained(files, () -> {
+            Selection selection = new Selection(query.filter(), schema(), zone);
+            if (after == null) {
+                table.find(query.filter(), zone, selection);
+            } else {
+                findAppended(after, selection);
+            }
+            return selection.sorted();
+        });
         Listing listing = new Listing(
                 found, Map.of(), List.of(), new Listing.Emptiness(false, "The table has no such rows."), null);
         if (shared) {
@@ -169,12 +166,11 @@ public final class LakeIndex implements FileIndex {
         return listing;
     }
 
-    private List<DataFile> appendedAfter(long number) throws IOException {
-        List<DataFile> appended = new ArrayList<>();
+    private void findAppended(long number, Selection found) throws IOException {
         if (number != table.version().number()) {
             table.commitsAfter(number, commit -> {
                 if (!commit.changesRows()) {
-                    appended.addAll(commit.added());
+                    commit.added().forEach(found::offer);
                 } else if (!skipsChanges) {
                     throw new FileSetException(
                             "Version %d updates or deletes rows, so the appended rows alone no longer tell its story. Set Changed Rows to Skip, or clear this processor's state to read all of it."
@@ -182,7 +178,6 @@ public final class LakeIndex implements FileIndex {
                 }
             });
         }
-        return appended;
     }
 
     @Override
