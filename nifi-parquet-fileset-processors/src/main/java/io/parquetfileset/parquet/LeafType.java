@@ -4,6 +4,8 @@ import io.parquetfileset.rows.ByteSink;
 import io.parquetfileset.rows.Bytes;
 import io.parquetfileset.rows.Longs;
 import io.parquetfileset.rows.Values;
+import io.parquetfileset.rows.WideDecimals;
+import io.parquetfileset.rows.WideInstants;
 import io.parquetfileset.schema.ColumnType;
 import io.parquetfileset.schema.ColumnType.BinaryType;
 import io.parquetfileset.schema.ColumnType.DateType;
@@ -18,7 +20,6 @@ import io.parquetfileset.schema.ColumnType.TimestampType;
 import io.parquetfileset.schema.ColumnType.UuidType;
 import io.parquetfileset.schema.FileSetException;
 import io.parquetfileset.schema.Resolution;
-import java.math.BigInteger;
 import java.util.UUID;
 import java.util.function.LongUnaryOperator;
 import java.util.function.UnaryOperator;
@@ -37,7 +38,6 @@ import org.jspecify.annotations.Nullable;
  * @param verbatim whether a value's stored form can be had back from it, as a Bloom filter needs
  */
 record LeafType(ColumnType type, UnaryOperator<Values> convert, boolean ordered, boolean verbatim, boolean understood) {
-    static final long JULIAN_DAY_OF_EPOCH = 2_440_588;
 
     static LeafType of(SchemaElement element, ReadOptions options, LegacyCalendar calendar) {
         Type physical = element.type;
@@ -49,7 +49,7 @@ record LeafType(ColumnType type, UnaryOperator<Values> convert, boolean ordered,
             return options.int96AsTimestamp()
                     ? new LeafType(
                             new TimestampType(Resolution.INT96, true),
-                            values -> int96((Bytes) values, calendar),
+                            values -> Int96.decode((Bytes) values, calendar),
                             false,
                             false,
                             true)
@@ -101,7 +101,7 @@ record LeafType(ColumnType type, UnaryOperator<Values> convert, boolean ordered,
             when element.type == Type.INT96 ->
                 new LeafType(
                         wanted,
-                        values -> inUnits((Bytes) int96((Bytes) values, calendar), wanted.unit()),
+                        values -> inUnits(Int96.decode((Bytes) values, calendar), wanted.unit()),
                         false,
                         false,
                         true);
@@ -115,8 +115,8 @@ record LeafType(ColumnType type, UnaryOperator<Values> convert, boolean ordered,
     private static Values inUnits(Bytes instants, Resolution unit) {
         Longs longs = new Longs(instants.count());
         for (int i = 0; i < instants.count(); i++) {
-            long second = Long.reverseBytes(ByteSink.getLong(instants.array(), instants.start(i)));
-            int nano = Integer.reverseBytes(ByteSink.getInt(instants.array(), instants.start(i) + 8));
+            long second = WideInstants.second(instants, i);
+            int nano = WideInstants.nano(instants, i);
             if (nano % unit.nanos() != 0) {
                 throw new FileSetException("A timestamp has more digits than the table's type.");
             }
@@ -228,14 +228,10 @@ record LeafType(ColumnType type, UnaryOperator<Values> convert, boolean ordered,
         Bytes bytes = (Bytes) values;
         Longs longs = new Longs(bytes.count());
         for (int i = 0; i < bytes.count(); i++) {
-            int length = bytes.length(i);
-            longs.add(
-                    length == 0
-                            ? 0
-                            : length > 8
-                                    ? new BigInteger(bytes.array(), bytes.start(i), length).longValueExact()
-                                    : Long.reverseBytes(ByteSink.getLong(bytes.array(), bytes.start(i)))
-                                            >> (64 - 8 * length));
+            if (!WideDecimals.fitsLong(bytes, i)) {
+                throw Limits.corrupt("a decimal has more digits than its column");
+            }
+            longs.add(WideDecimals.toLong(bytes, i));
         }
         return longs;
     }
@@ -248,23 +244,5 @@ record LeafType(ColumnType type, UnaryOperator<Values> convert, boolean ordered,
                     Float.float16ToFloat((short) ByteSink.getInt(bytes.array(), bytes.start(i)))));
         }
         return longs;
-    }
-
-    private static Values int96(Bytes bytes, LegacyCalendar calendar) {
-        byte[] array = bytes.array();
-        for (int i = 0; i < bytes.count(); i++) {
-            long nanos = ByteSink.getLong(array, bytes.start(i));
-            int julianDay = ByteSink.getInt(array, bytes.start(i) + 8);
-            long days = julianDay - JULIAN_DAY_OF_EPOCH;
-            // Spark's microseconds wrap around when it writes the latest years; wrapping again undoes that.
-            long micros = days * 86_400_000_000L + Math.floorDiv(nanos, 1000);
-            boolean wrapped = julianDay < 0 && nanos <= 0 && micros > 0 && days < Long.MIN_VALUE / 86_400_000_000L;
-            long second = wrapped ? micros / 1_000_000 : days * 86_400 + Math.floorDiv(nanos, 1_000_000_000);
-            int nano = wrapped ? (int) (micros % 1_000_000) * 1000 : Math.floorMod(nanos, 1_000_000_000);
-            ByteSink.setLong(
-                    array, bytes.start(i), Long.reverseBytes(calendar.int96() ? calendar.second(second) : second));
-            ByteSink.setInt(array, bytes.start(i) + 8, Integer.reverseBytes(nano));
-        }
-        return bytes;
     }
 }

@@ -8,12 +8,12 @@ import io.parquetfileset.rows.Ordering;
 import io.parquetfileset.rows.UnfitException;
 import io.parquetfileset.rows.Values;
 import io.parquetfileset.rows.Vector;
+import io.parquetfileset.rows.WideDecimals;
 import io.parquetfileset.schema.ColumnType;
 import io.parquetfileset.schema.ColumnType.DecimalType;
 import io.parquetfileset.schema.ColumnType.FloatType;
 import io.parquetfileset.schema.ColumnType.IntervalType;
 import io.parquetfileset.schema.ColumnType.TimestampType;
-import java.math.BigInteger;
 import java.util.List;
 import org.apache.parquet.column.statistics.Statistics;
 import org.apache.parquet.column.values.bloomfilter.BlockSplitBloomFilter;
@@ -94,7 +94,7 @@ final class StoredForm {
     private static Bytes twosComplement(Longs decimals) {
         Bytes bytes = new Bytes(decimals.count(), 4 * decimals.count());
         for (int at = 0; at < decimals.count(); at++) {
-            bytes.add(BigInteger.valueOf(decimals.get(at)).toByteArray());
+            bytes.add(WideDecimals.of(decimals.get(at)));
         }
         return bytes;
     }
@@ -109,19 +109,16 @@ final class StoredForm {
             out.put(half);
             out.put(half >> 8);
         } else if (type instanceof TimestampType) {
-            long second = Long.reverseBytes(ByteSink.getLong(bytes.array(), bytes.start(at)));
-            out.putLong(Math.floorMod(second, 86_400) * 1_000_000_000L
-                    + Integer.reverseBytes(ByteSink.getInt(bytes.array(), bytes.start(at) + 8)));
-            out.putInt(Math.toIntExact(Math.floorDiv(second, 86_400) + LeafType.JULIAN_DAY_OF_EPOCH));
+            Int96.encode(bytes, at, out);
         } else if (bytes.length(at) == physical.getTypeLength()) {
             out.putPadded(bytes.array(), bytes.start(at), bytes.length(at));
         } else {
             if (bytes.length(at) > physical.getTypeLength()
-                    && new BigInteger(bytes.copy(at)).bitLength() >= 8 * physical.getTypeLength()) {
+                    && WideDecimals.unscaled(bytes, at).bitLength() >= 8 * physical.getTypeLength()) {
                 throw UnfitException.of(Boxing.value(type, bytes, at), type).in(physical.getName());
             }
             for (int fromEnd = physical.getTypeLength(); fromEnd > 0; fromEnd--) {
-                out.put(Ordering.signExtended(bytes, at, fromEnd));
+                out.put(WideDecimals.signExtended(bytes, at, fromEnd));
             }
         }
     }
@@ -133,9 +130,7 @@ final class StoredForm {
     private Binary binary(Values values, int at) {
         if (physical.getPrimitiveTypeName() == PrimitiveType.PrimitiveTypeName.BINARY) {
             return Binary.fromConstantByteArray(
-                    values instanceof Longs decimals
-                            ? BigInteger.valueOf(decimals.get(at)).toByteArray()
-                            : ((Bytes) values).copy(at));
+                    values instanceof Longs decimals ? WideDecimals.of(decimals.get(at)) : ((Bytes) values).copy(at));
         }
         ByteSink fixed = new ByteSink(16);
         writeFixed(values, at, fixed);

@@ -109,10 +109,9 @@ public final class Boxing {
         }
         ByteBuffer value = ByteBuffer.wrap(bytes.array(), bytes.start(at), bytes.length(at));
         return switch (type) {
-            case DecimalType decimal ->
-                new BigDecimal(
-                        bytes.length(at) == 0 ? BigInteger.ZERO : new BigInteger(bytes.copy(at)), decimal.scale());
-            case TimestampType unused -> Instant.ofEpochSecond(value.getLong(), value.getInt());
+            case DecimalType decimal -> new BigDecimal(WideDecimals.unscaled(bytes, at), decimal.scale());
+            case TimestampType unused ->
+                Instant.ofEpochSecond(WideInstants.second(bytes, at), WideInstants.nano(bytes, at));
             case UuidType unused -> new UUID(value.getLong(), value.getLong());
             case IntervalType unused -> {
                 value.order(ByteOrder.LITTLE_ENDIAN);

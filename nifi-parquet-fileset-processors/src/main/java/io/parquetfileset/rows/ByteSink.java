@@ -29,6 +29,10 @@ public final class ByteSink {
         return (long) LONGS.get(bytes, at);
     }
 
+    public static long getBigEndian(byte[] bytes, int at) {
+        return Long.reverseBytes(getLong(bytes, at));
+    }
+
     public static int getInt(byte[] bytes, int at) {
         return (int) INTS.get(bytes, at);
     }

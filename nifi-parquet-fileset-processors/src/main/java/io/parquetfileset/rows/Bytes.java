@@ -3,8 +3,7 @@ package io.parquetfileset.rows;
 import java.util.Arrays;
 
 /**
- * Values of any length, end to end: text, binary, UUIDs, intervals, wide decimals in big-endian two's complement,
- * and INT96 timestamps as big-endian epoch seconds (8 bytes) and nanoseconds (4).
+ * Values of any length, end to end: text, binary, UUIDs, intervals, {@link WideDecimals} and {@link WideInstants}.
  */
 public final class Bytes extends Values {
     private final ByteSink data;
@@ -67,8 +66,8 @@ public final class Bytes extends Values {
         int common = Math.min(16, Math.min(length(index), other.length(otherIndex)));
         for (int i = 0; i < common; i += 8) {
             int unused = 8 * Math.max(0, i + 8 - common);
-            long own = Long.reverseBytes(ByteSink.getLong(array(), start(index) + i)) >>> unused;
-            long theirs = Long.reverseBytes(ByteSink.getLong(other.array(), other.start(otherIndex) + i)) >>> unused;
+            long own = ByteSink.getBigEndian(array(), start(index) + i) >>> unused;
+            long theirs = ByteSink.getBigEndian(other.array(), other.start(otherIndex) + i) >>> unused;
             if (own != theirs) {
                 return Long.compareUnsigned(own, theirs);
             }

@@ -18,7 +18,7 @@ public interface Ordering {
                     Long.compare(rank.applyAsLong(((Longs) a).get(i)), rank.applyAsLong(((Longs) b).get(j)));
         }
         if (type instanceof DecimalType || type instanceof TimestampType) {
-            return (a, i, b, j) -> compareSigned((Bytes) a, i, (Bytes) b, j);
+            return (a, i, b, j) -> WideDecimals.compare((Bytes) a, i, (Bytes) b, j);
         }
         return (a, i, b, j) -> ((Bytes) a).compare(i, (Bytes) b, j);
     }
@@ -81,45 +81,12 @@ public interface Ordering {
     /** Never decreases as the values grow, and differs for most: a number that fits a long, or the first eight bytes. */
     private static long roughRank(Bytes bytes, int at, boolean signed) {
         int length = bytes.length(at);
-        byte[] array = bytes.array();
-        long first = Long.reverseBytes(ByteSink.getLong(array, bytes.start(at)));
+        long first = ByteSink.getBigEndian(bytes.array(), bytes.start(at));
         if (!signed) {
             return (length >= 8 ? first : first & ~(-1L >>> (8 * length))) ^ Long.MIN_VALUE;
         }
-        if (length <= 8) {
-            return length == 0 ? 0 : first >> (64 - 8 * length);
-        }
-        long last = Long.reverseBytes(ByteSink.getLong(array, bytes.end(at) - 8));
-        for (int i = 0; i < length - 8; i += 8) {
-            int unused = 8 * Math.max(0, i + 16 - length);
-            if (Long.reverseBytes(ByteSink.getLong(array, bytes.start(at) + i)) >> unused != last >> 63) {
-                return first < 0 ? Long.MIN_VALUE : Long.MAX_VALUE;
-            }
-        }
-        return last;
-    }
-
-    /** Big-endian two's complement, of any two lengths. */
-    private static int compareSigned(Bytes a, int i, Bytes b, int j) {
-        if (a.length(i) == b.length(j) && a.length(i) > 0 && (a.array()[a.start(i)] ^ b.array()[b.start(j)]) >= 0) {
-            return a.compare(i, b, j);
-        }
-        int length = Math.max(a.length(i), b.length(j));
-        for (int fromEnd = length; fromEnd > 0; fromEnd--) {
-            byte x = signExtended(a, i, fromEnd);
-            byte y = signExtended(b, j, fromEnd);
-            if (x != y) {
-                return fromEnd == length ? Byte.compare(x, y) : Byte.compareUnsigned(x, y);
-            }
-        }
-        return 0;
-    }
-
-    /** The byte that lies {@code fromEnd} before the end of a two's complement value, however short that is. */
-    static byte signExtended(Bytes bytes, int at, int fromEnd) {
-        if (fromEnd <= bytes.length(at)) {
-            return bytes.array()[bytes.end(at) - fromEnd];
-        }
-        return bytes.length(at) == 0 ? 0 : (byte) (bytes.array()[bytes.start(at)] >> 7);
+        return WideDecimals.fitsLong(bytes, at)
+                ? WideDecimals.toLong(bytes, at)
+                : first < 0 ? Long.MIN_VALUE : Long.MAX_VALUE;
     }
 }

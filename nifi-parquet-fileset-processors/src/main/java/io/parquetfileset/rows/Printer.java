@@ -59,17 +59,10 @@ public interface Printer {
     }
 
     private static void wideDecimal(DecimalType type, Bytes bytes, int at, ByteSink out) {
-        int start = bytes.start(at);
-        int end = bytes.end(at);
-        byte[] array = bytes.array();
-        while (end - start > 8 && array[start] == array[start + 1] >> 7) {
-            start++;
-        }
-        if (end - start > 8 || end == start) {
-            out.put(Fitting.text(Boxing.value(type, bytes, at)));
+        if (WideDecimals.fitsLong(bytes, at)) {
+            Digits.decimal(WideDecimals.toLong(bytes, at), type.scale(), out);
         } else {
-            Digits.decimal(
-                    Long.reverseBytes(ByteSink.getLong(array, start)) >> (64 - 8 * (end - start)), type.scale(), out);
+            out.put(Fitting.text(Boxing.value(type, bytes, at)));
         }
     }
 
@@ -87,11 +80,7 @@ public interface Printer {
         if (type.unit() == Resolution.INT96) {
             return (values, at, out) -> {
                 Bytes bytes = (Bytes) values;
-                timestamp(
-                        Long.reverseBytes(ByteSink.getLong(bytes.array(), bytes.start(at))),
-                        Integer.reverseBytes(ByteSink.getInt(bytes.array(), bytes.start(at) + 8)),
-                        shownIn,
-                        out);
+                timestamp(WideInstants.second(bytes, at), WideInstants.nano(bytes, at), shownIn, out);
             };
         }
         long perSecond = type.unit().perSecond();

@@ -88,13 +88,7 @@ final class ScalarFitting {
         return switch (type) {
             case TextType unused -> utf8(text(value));
             case DecimalType decimal -> unscaled(decimal, value).unscaledValue().toByteArray();
-            case TimestampType timestamp -> {
-                Instant instant = instant(timestamp, value, zone);
-                yield ByteBuffer.allocate(12)
-                        .putLong(instant.getEpochSecond())
-                        .putInt(instant.getNano())
-                        .array();
-            }
+            case TimestampType timestamp -> WideInstants.of(instant(timestamp, value, zone));
             case UuidType unused -> {
                 UUID uuid = value instanceof UUID given ? given : UUID.fromString(value.toString());
                 check(uuid.toString().equalsIgnoreCase(value.toString()));

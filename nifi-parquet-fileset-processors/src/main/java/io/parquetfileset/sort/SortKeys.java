@@ -8,6 +8,8 @@ import io.parquetfileset.rows.Longs;
 import io.parquetfileset.rows.Ordering;
 import io.parquetfileset.rows.Values;
 import io.parquetfileset.rows.Vector;
+import io.parquetfileset.rows.WideDecimals;
+import io.parquetfileset.rows.WideInstants;
 import io.parquetfileset.schema.ColumnType;
 import io.parquetfileset.schema.ColumnType.DecimalType;
 import io.parquetfileset.schema.ColumnType.StructType;
@@ -65,9 +67,9 @@ public final class SortKeys {
         if (!(values instanceof Bytes bytes)) {
             out.putLong(Long.reverseBytes(key.rank().applyAsLong(((Longs) values).get(at)) ^ Long.MIN_VALUE));
         } else if (key.type() instanceof DecimalType || key.type() instanceof TimestampType) {
-            int width = key.type() instanceof DecimalType decimal ? decimal.precision() / 2 + 2 : 12;
+            int width = key.type() instanceof DecimalType decimal ? decimal.precision() / 2 + 2 : WideInstants.BYTES;
             for (int fromEnd = width; fromEnd > 0; fromEnd--) {
-                out.put(Ordering.signExtended(bytes, at, fromEnd) ^ (fromEnd == width ? 0x80 : 0));
+                out.put(WideDecimals.signExtended(bytes, at, fromEnd) ^ (fromEnd == width ? 0x80 : 0));
             }
         } else {
             // Two zeros end the text, and a zero within it is followed by a one.
