@@ -173,7 +173,7 @@ final class FilterParser {
         }
         int comparison = a.number() != null && b.number() != null && !(a.quoted() && b.quoted())
                 ? a.number().compareTo(b.number())
-                : a.text().compareTo(b.text());
+                : b.signBySpelling(a.text());
         return operator.accepts(comparison) ? Condition.TRUE : Condition.FALSE;
     }
 

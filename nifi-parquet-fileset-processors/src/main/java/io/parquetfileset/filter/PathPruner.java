@@ -10,18 +10,15 @@ import io.parquetfileset.pattern.PathText;
 import io.parquetfileset.rows.Texts;
 import io.parquetfileset.rows.Values;
 import io.parquetfileset.schema.ColumnType;
-import io.parquetfileset.schema.ColumnType.BinaryType;
 import io.parquetfileset.schema.ColumnType.DateType;
 import io.parquetfileset.schema.ColumnType.NullType;
 import io.parquetfileset.schema.ColumnType.TextType;
 import io.parquetfileset.schema.ColumnType.TimestampType;
-import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.temporal.Temporal;
-import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -179,27 +176,7 @@ public final class PathPruner {
         String text = requireNonNull(((PathFacts.Value) fact).text());
         ColumnType type =
                 types.apply(fact.column()) instanceof ColumnType known ? known : ((PathFacts.Value) fact).declared();
-        if (literal.quoted() && (type == null || type instanceof TextType || type instanceof BinaryType)) {
-            boolean asText = operator.accepts(
-                    Arrays.compareUnsigned(text.getBytes(UTF_8), literal.text().getBytes(UTF_8)));
-            if (asText || type != null) {
-                return asText;
-            }
-        }
-        Integer sign = TextComparison.byMeaning(text, literal, zone);
-        if (sign == null) {
-            // A UUID column matches in any letter case.
-            return text.length() == 36
-                    && literal.quoted()
-                    && operator.accepts(text.compareToIgnoreCase(literal.text()));
-        }
-        // A float column takes the literal at its own width, where near numbers become equal.
-        boolean mayRoundEqual = sign != 0
-                && literal.number() != null
-                && text.indexOf('.') >= 0
-                && Texts.number(text) instanceof BigDecimal number
-                && number.floatValue() == literal.number().floatValue();
-        return operator.accepts(sign) || (mayRoundEqual && operator.equal());
+        return literal.mightHoldFor(text, operator, type, zone);
     }
 
     private static @Nullable Temporal moment(Literal literal) {

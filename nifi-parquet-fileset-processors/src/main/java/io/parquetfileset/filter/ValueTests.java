@@ -93,7 +93,7 @@ final class ValueTests {
             String text = Boxing.text((Bytes) values, at);
             Predicate<Literal> holds = literal -> literal.quoted()
                     ? text.equals(literal.text()) == operator.equal()
-                    : TextComparison.byMeaning(text, literal, zone) instanceof Integer sign && operator.accepts(sign);
+                    : literal.signByMeaning(text, zone) instanceof Integer sign && operator.accepts(sign);
             return operator.equal()
                     ? literals.stream().anyMatch(holds)
                     : literals.stream().allMatch(holds);
