@@ -120,7 +120,7 @@ public final class DescribeParquetFileSet extends FileSetProcessor {
         RunRequest request = ReadProperties.request(settings, trigger.log());
         String directory = request.index().directory().describe("");
         Listing listing = request.list();
-        Plan plan = Plan.of(request.index(), listing, request.query(), Plan.Coverage.ALL);
+        Plan plan = Plan.of(request.index(), listing, request.query());
         JsonNode description = Description.of(
                 plan,
                 request.index(),

@@ -47,8 +47,7 @@ final class Preview {
                                 files.size(),
                                 files.size() == 1 ? "file matches" : "files match",
                                 abridged(files.stream().map(DataFile::label), files.size(), NAMES)));
-        Plan plan =
-                Plan.of(index, listing.with(files.subList(0, Math.min(files.size(), FILES))), query, Plan.Coverage.ALL);
+        Plan plan = Plan.of(index, listing.with(files.subList(0, Math.min(files.size(), FILES))), query);
         report.accept(
                 "Read schema",
                 describe(plan.schema().output())

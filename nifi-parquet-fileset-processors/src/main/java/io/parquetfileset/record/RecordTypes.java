@@ -1,7 +1,5 @@
 package io.parquetfileset.record;
 
-import static java.util.Objects.requireNonNullElse;
-
 import io.parquetfileset.schema.Column;
 import io.parquetfileset.schema.ColumnType;
 import io.parquetfileset.schema.ColumnType.BinaryType;
@@ -18,11 +16,8 @@ import io.parquetfileset.schema.ColumnType.TimestampType;
 import io.parquetfileset.schema.FileSetException;
 import io.parquetfileset.schema.Resolution;
 import io.parquetfileset.schema.Widening;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.UUID;
-import java.util.stream.Stream;
 import org.apache.nifi.serialization.SimpleRecordSchema;
 import org.apache.nifi.serialization.record.DataType;
 import org.apache.nifi.serialization.record.RecordField;
@@ -126,7 +121,7 @@ public final class RecordTypes {
                                 .map(option -> option.getFieldType() == RecordFieldType.STRING
                                         ? ColumnType.STRING
                                         : type(option, unit, inferred, depth + 1))
-                                .reduce(ColumnType.NULL, RecordTypes::commonOrText);
+                                .reduce(ColumnType.NULL, Widening::commonOrText);
         };
     }
 
@@ -134,21 +129,5 @@ public final class RecordTypes {
         return type instanceof ArrayDataType array
                 && array.getElementType() != null
                 && array.getElementType().getFieldType() == RecordFieldType.BYTE;
-    }
-
-    /** Text takes over only at the depth where the two disagree. */
-    private static ColumnType commonOrText(ColumnType a, ColumnType b) {
-        if (a instanceof ListType x && b instanceof ListType y) {
-            return new ListType(commonOrText(x.element(), y.element()));
-        }
-        if (a instanceof StructType x && b instanceof StructType y) {
-            Map<String, ColumnType> fields = new LinkedHashMap<>();
-            Stream.concat(x.columns().stream(), y.columns().stream())
-                    .forEach(field -> fields.merge(field.name(), field.type(), RecordTypes::commonOrText));
-            return new StructType(fields.entrySet().stream()
-                    .map(field -> new Column(field.getKey(), field.getValue()))
-                    .toList());
-        }
-        return requireNonNullElse(Widening.common(a, b), ColumnType.STRING);
     }
 }

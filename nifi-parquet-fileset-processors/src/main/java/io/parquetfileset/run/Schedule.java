@@ -142,12 +142,13 @@ public final class Schedule {
             }
             // The new files may lack a column that the delivered ones have, and it is then null.
             Set<DataFile> wanted = new HashSet<>(next.files());
-            plan = Plan.of(
+            plan = Plan.resume(
                     request.index(),
                     all.with(Stream.concat(all.files().stream(), next.owed().stream())
                             .sorted(DataFile.ORDER)
                             .toList()),
                     request.query(),
+                    StructType.EMPTY,
                     file -> wanted.contains(file.file()) ? left.of(file) : null);
         }
         due = next;

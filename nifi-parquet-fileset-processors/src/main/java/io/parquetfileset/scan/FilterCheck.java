@@ -31,17 +31,12 @@ public final class FilterCheck {
             return null;
         }
         Query unfiltered = query.withoutSelection();
-        RunSchema columns = Plan.of(
-                        index,
-                        listing.with(sample == null ? List.of() : List.of(sample)),
-                        unfiltered,
-                        Plan.Coverage.ALL)
+        RunSchema columns = Plan.of(index, listing.with(sample == null ? List.of() : List.of(sample)), unfiltered)
                 .schema();
         try {
             query.filter().columns(columns.available());
         } catch (FileSetException notInTheSample) {
-            columns = Plan.of(index, index.readyOrNot().list(unfiltered.files()), unfiltered, Plan.Coverage.ALL)
-                    .schema();
+            columns = Plan.of(index.readyOrNot(), unfiltered).schema();
         }
         // Files that cannot be read say nothing of the columns, and have their own message.
         if (columns.ofFiles().size() == 0) {

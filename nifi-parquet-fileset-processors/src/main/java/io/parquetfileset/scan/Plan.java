@@ -56,13 +56,14 @@ public final class Plan {
         cut(coverage);
     }
 
-    public static Plan of(Listing listing, Query query) throws IOException {
-        return new Plan(listing, query, StructType.EMPTY, false, Coverage.ALL);
+    /** Lists the files that the query may match, and plans all of them. */
+    public static Plan of(FileIndex index, Query query) throws IOException {
+        return of(index, index.list(query.files()), query);
     }
 
     /** For a listing of the index, whose table then gives the schema. */
-    public static Plan of(FileIndex index, Listing listing, Query query, Coverage coverage) throws IOException {
-        return resume(index, listing, query, StructType.EMPTY, coverage);
+    public static Plan of(FileIndex index, Listing listing, Query query) throws IOException {
+        return resume(index, listing, query, StructType.EMPTY, Coverage.ALL);
     }
 
     /** For the rest of a run that began with the columns {@code earlier}, which the files that are left may lack. */

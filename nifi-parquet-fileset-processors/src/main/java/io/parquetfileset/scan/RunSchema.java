@@ -1,7 +1,5 @@
 package io.parquetfileset.scan;
 
-import static java.util.Objects.requireNonNullElse;
-
 import io.parquetfileset.filter.BoundFilter;
 import io.parquetfileset.filter.FieldPath;
 import io.parquetfileset.filter.RowFilter;
@@ -134,10 +132,8 @@ public final class RunSchema {
                 lastRecorded = file.partitionColumns();
                 lastRecorded
                         .columns()
-                        .forEach(column -> recorded.merge(
-                                Names.fold(column.name()),
-                                column.type(),
-                                (a, b) -> requireNonNullElse(Widening.common(a, b), ColumnType.STRING)));
+                        .forEach(column ->
+                                recorded.merge(Names.fold(column.name()), column.type(), Widening::commonOrText));
             }
         }
         List<Column> columns = new ArrayList<>(stored.columns());

@@ -1,5 +1,7 @@
 package io.parquetfileset.schema;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.parquetfileset.schema.ColumnType.BinaryType;
 import io.parquetfileset.schema.ColumnType.DecimalType;
 import io.parquetfileset.schema.ColumnType.FloatType;
@@ -14,6 +16,7 @@ import io.parquetfileset.schema.ColumnType.TimestampType;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 
 /** The narrowest type that holds the values of two others. */
@@ -63,6 +66,61 @@ public final class Widening {
         };
     }
 
+    /** As {@link #common}, but decimals stay within the 38 digits that other tools read. A value beyond those then does not fit. */
+    public static @Nullable ColumnType commonToWrite(ColumnType a, ColumnType b) {
+        ColumnType common = common(a, b);
+        return common instanceof DecimalType decimal && isUnusual(common) && !isUnusual(a) && !isUnusual(b)
+                ? new DecimalType(DecimalType.USUAL_PRECISION, decimal.scale())
+                : common;
+    }
+
+    private static boolean isUnusual(ColumnType type) {
+        return type instanceof DecimalType decimal && decimal.precision() > DecimalType.USUAL_PRECISION;
+    }
+
+    /** As {@link #common}, but text takes over at the depth where the two disagree. Fields go by their exact names. */
+    public static ColumnType commonOrText(ColumnType a, ColumnType b) {
+        if (a instanceof ListType x && b instanceof ListType y) {
+            return new ListType(commonOrText(x.element(), y.element()));
+        }
+        if (a instanceof StructType x && b instanceof StructType y) {
+            return merged(
+                    x,
+                    y,
+                    new Names(x)::exactly,
+                    (index, field) -> index < 0 ? field.type() : commonOrText(x.type(index), field.type()));
+        }
+        return requireNonNullElse(common(a, b), ColumnType.STRING);
+    }
+
+    /** How one field of the second struct goes into the first. */
+    public interface FieldRule {
+        /** {@code index} is that of its counterpart, or -1. Null leaves the first struct as it is. */
+        @Nullable
+        ColumnType typeOf(int index, Column field);
+    }
+
+    /** The fields of {@code a} in their spelling, and then those that only {@code b} has. */
+    public static StructType merged(StructType a, StructType b, FieldRule rule) {
+        Names known = new Names(a);
+        Names given = new Names(b);
+        return merged(a, b, name -> known.counterpart(name, given), rule);
+    }
+
+    private static StructType merged(StructType a, StructType b, ToIntFunction<String> counterparts, FieldRule rule) {
+        List<Column> fields = new ArrayList<>(a.columns());
+        for (Column field : b.columns()) {
+            int index = counterparts.applyAsInt(field.name());
+            ColumnType type = rule.typeOf(index, field);
+            if (type != null && index < 0) {
+                fields.add(new Column(field.name(), type));
+            } else if (type != null) {
+                fields.set(index, new Column(a.name(index), type));
+            }
+        }
+        return new StructType(fields);
+    }
+
     /** The type without the parts that have held only nulls; null if that leaves nothing. */
     public static @Nullable ColumnType typed(ColumnType type) {
         return switch (type) {
@@ -83,20 +141,15 @@ public final class Widening {
     }
 
     private static @Nullable StructType structs(StructType a, StructType b) {
-        List<Column> merged = new ArrayList<>(a.columns());
-        Names known = new Names(a);
-        Names given = new Names(b);
-        for (Column column : b.columns()) {
-            int index = known.counterpart(column.name(), given);
-            if (index < 0) {
-                merged.add(column);
-            } else if (common(a.type(index), column.type()) instanceof ColumnType type) {
-                merged.set(index, new Column(a.name(index), type));
-            } else {
-                return null;
+        List<Column> conflicts = new ArrayList<>();
+        StructType merged = merged(a, b, (index, field) -> {
+            ColumnType type = index < 0 ? field.type() : common(a.type(index), field.type());
+            if (type == null) {
+                conflicts.add(field);
             }
-        }
-        return new StructType(merged);
+            return type;
+        });
+        return conflicts.isEmpty() ? merged : null;
     }
 
     private static ColumnType integers(IntType a, IntType b) {

@@ -126,8 +126,6 @@ public abstract class CatalogService extends AbstractControllerService
             return lake.schema();
         }
         Query query = Query.everything(Resources.of(Runtime.getRuntime().availableProcessors()));
-        return Plan.of(FolderIndex.of(storage).list(query.files()), query)
-                .schema()
-                .output();
+        return Plan.of(FolderIndex.of(storage), query).schema().output();
     }
 }

@@ -1,6 +1,5 @@
 package io.parquetfileset.write;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.parquetfileset.parquet.Limits;
@@ -8,7 +7,6 @@ import io.parquetfileset.pattern.PathTemplate;
 import io.parquetfileset.rows.DeclaredTypes;
 import io.parquetfileset.schema.Column;
 import io.parquetfileset.schema.ColumnType;
-import io.parquetfileset.schema.ColumnType.DecimalType;
 import io.parquetfileset.schema.ColumnType.ListType;
 import io.parquetfileset.schema.ColumnType.MapType;
 import io.parquetfileset.schema.ColumnType.NullType;
@@ -66,34 +64,26 @@ public final class SchemaEvolution {
 
     /** {@code current} is {@code fixed} plus what this commit has added, which may still widen. */
     StructType extend(StructType fixed, StructType current, StructType incoming, String path) {
-        List<Column> columns = new ArrayList<>(current.columns());
-        Names known = new Names(current);
-        Names given = new Names(incoming);
-        for (Column column : incoming.columns()) {
-            int index = known.counterpart(column.name(), given);
-            if (index >= 0) {
-                columns.set(
-                        index,
-                        new Column(
-                                current.name(index),
-                                extend(
-                                        index < fixed.size() ? fixed.type(index) : ColumnType.NULL,
-                                        current.type(index),
-                                        column.type(),
-                                        path + column.name() + ".")));
-            } else if (kept(column.type()) instanceof ColumnType type) {
-                boolean guarded = fixed.size() > 0;
-                if (guarded && policy == WriteSettings.NewColumns.FAIL && Widening.typed(type) != null) {
-                    throw new FileSetException(
-                            "Column [%s%s] is not in the target's schema. Remove it, or set New Columns to Add or Ignore."
-                                    .formatted(path, column.name()));
-                }
-                if (!guarded || policy == WriteSettings.NewColumns.ADD) {
-                    columns.add(new Column(column.name(), type));
-                }
-            }
+        return Widening.merged(
+                current,
+                incoming,
+                (index, column) -> index < 0
+                        ? admitted(column, fixed.size() > 0, path)
+                        : extend(
+                                index < fixed.size() ? fixed.type(index) : ColumnType.NULL,
+                                current.type(index),
+                                column.type(),
+                                path + column.name() + "."));
+    }
+
+    /** The type of a new column, or null to leave it out. The policy guards only a target that has columns. */
+    private @Nullable ColumnType admitted(Column column, boolean guarded, String path) {
+        if (guarded && policy == WriteSettings.NewColumns.FAIL && Widening.typed(column.type()) != null) {
+            throw new FileSetException(
+                    "Column [%s%s] is not in the target's schema. Remove it, or set New Columns to Add or Ignore."
+                            .formatted(path, column.name()));
         }
-        return new StructType(columns);
+        return !guarded || policy == WriteSettings.NewColumns.ADD ? kept(column.type()) : null;
     }
 
     private @Nullable ColumnType kept(ColumnType type) {
@@ -114,22 +104,9 @@ public final class SchemaEvolution {
                     extend(fixed instanceof MapType map ? map.value() : ColumnType.NULL, a.value(), b.value(), path));
         }
         ColumnType common = fixed instanceof NullType
-                ? widened(current, requireNonNullElse(kept(incoming), ColumnType.NULL))
+                ? Widening.commonToWrite(current, requireNonNullElse(kept(incoming), ColumnType.NULL))
                 : null;
         return common == null ? current : common;
-    }
-
-    /** Null where there is no common type. Decimals stay within the 38 digits that other tools read, and a value beyond is invalid. */
-    public static @Nullable ColumnType widened(ColumnType current, ColumnType incoming) {
-        ColumnType common = Widening.common(current, incoming);
-        boolean overgrown = common instanceof DecimalType decimal
-                && decimal.precision() > DecimalType.USUAL_PRECISION
-                && Stream.of(current, incoming)
-                        .noneMatch(type ->
-                                type instanceof DecimalType own && own.precision() > DecimalType.USUAL_PRECISION);
-        return overgrown
-                ? new DecimalType(DecimalType.USUAL_PRECISION, ((DecimalType) requireNonNull(common)).scale())
-                : common;
     }
 
     /** The input's schema with the types that the user has given. A declared struct keeps the fields that it does not name. */

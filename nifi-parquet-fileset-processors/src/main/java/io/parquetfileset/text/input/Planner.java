@@ -18,10 +18,10 @@ import io.parquetfileset.schema.ColumnType.TimestampType;
 import io.parquetfileset.schema.FileSetException;
 import io.parquetfileset.schema.Names;
 import io.parquetfileset.schema.Resolution;
+import io.parquetfileset.schema.Widening;
 import io.parquetfileset.text.input.ColumnPlan.Basis;
 import io.parquetfileset.text.input.Survey.Kind;
 import io.parquetfileset.write.Input;
-import io.parquetfileset.write.SchemaEvolution;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -220,7 +220,7 @@ final class Planner {
             boolean blanks = survey.values() == 0;
             type = blanks && !(known.current() instanceof NullType)
                     ? known.current()
-                    : requireNonNullElse(SchemaEvolution.widened(known.current(), own), known.current());
+                    : requireNonNullElse(Widening.commonToWrite(known.current(), own), known.current());
             basis = blanks && type instanceof TextType ? Basis.BLANKS : Basis.INFERRED;
         }
         String doubt = ColumnType.isNumeric(type)
