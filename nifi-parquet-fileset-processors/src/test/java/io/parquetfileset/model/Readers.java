@@ -14,6 +14,7 @@ import io.parquetfileset.scan.Plan;
 import io.parquetfileset.scan.Presentation;
 import io.parquetfileset.scan.Query;
 import io.parquetfileset.scan.UnitScan;
+import io.parquetfileset.schema.ColumnType.StructType;
 import io.parquetfileset.schema.Json;
 import io.parquetfileset.storage.Storage;
 import io.parquetfileset.table.DataFile;
@@ -133,7 +134,7 @@ final class Readers {
     }
 
     private static List<Long> firstColumnOf(List<DataFile> files, Query query) throws IOException {
-        Plan plan = Plan.of(Listing.of(files), query);
+        Plan plan = new Plan(Listing.of(files), query, StructType.EMPTY, false, Plan.Coverage.ALL);
         Collector all = new Collector();
         all.rows(new UnitScan(plan, plan.units().getFirst(), Long.MAX_VALUE)).send(null);
         return all.ids;

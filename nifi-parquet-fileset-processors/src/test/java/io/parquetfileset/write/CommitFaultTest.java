@@ -154,7 +154,7 @@ class CommitFaultTest {
 
     /** Fails if any visible file is partial. */
     private static List<String> rows(Storage storage) throws IOException {
-        Plan plan = Plan.of(FolderIndex.of(storage).list(FileQuery.all(ONE_THREAD)), Query.everything(ONE_THREAD));
+        Plan plan = Plan.of(FolderIndex.of(storage), Query.everything(ONE_THREAD));
         assertThat(plan.files()).allMatch(file -> file.rows() > 0);
         UnitScan scan = new UnitScan(plan, plan.units().getFirst(), Long.MAX_VALUE);
         ByteArrayOutputStream csv = new ByteArrayOutputStream();
