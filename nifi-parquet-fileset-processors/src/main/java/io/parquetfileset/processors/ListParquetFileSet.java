@@ -37,7 +37,7 @@ import org.jspecify.annotations.Nullable;
 
 @Tags({"parquet", "list", "cluster", "load balance", "partition", "hdfs", "s3", "azure"})
 @CapabilityDescription(
-        "Sends one small FlowFile for each work unit of a Parquet file set, with the schema of the whole run. Connect it to ReadParquetFileSet with load balancing, and every node of a cluster reads a share.")
+        "Sends one small FlowFile for each work unit of a Parquet file set or a Delta or Iceberg table, with the schema of the whole run. Connect it to ReadParquetFileSet with load balancing, and every node of a cluster reads a share.")
 @InputRequirement(InputRequirement.Requirement.INPUT_ALLOWED)
 @Stateful(scopes = Scope.CLUSTER, description = RunDriver.STATE)
 @Restricted(

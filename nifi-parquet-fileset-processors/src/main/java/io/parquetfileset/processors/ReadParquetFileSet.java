@@ -40,7 +40,7 @@ import org.jspecify.annotations.Nullable;
 
 @Tags({"parquet", "read", "get", "fetch", "partition", "filter", "record", "hdfs", "s3", "azure", "hive"})
 @CapabilityDescription(
-        "Reads a set of Parquet files, partitioned or not, as JSON Lines, CSV, Parquet or records. Folders, row groups and pages that cannot match the Row Filter are skipped, schemas are merged, and every value is exact. Runs for each incoming FlowFile or, without input, on its schedule.")
+        "Reads a set of Parquet files, partitioned or not, or a Delta or Iceberg table, as JSON Lines, CSV, Parquet or records. Folders, row groups and pages that cannot match the Row Filter are skipped, schemas are merged, and every value is exact. Runs for each incoming FlowFile or, without input, on its schedule.")
 @InputRequirement(InputRequirement.Requirement.INPUT_ALLOWED)
 @Stateful(scopes = Scope.CLUSTER, description = RunDriver.STATE)
 @Restricted(

@@ -1,5 +1,7 @@
 package io.parquetfileset.run;
 
+import static java.util.stream.Collectors.joining;
+
 import io.parquetfileset.table.DataFile;
 import io.parquetfileset.table.Hashes;
 import io.parquetfileset.table.HistoryView;
@@ -26,17 +28,35 @@ final class Tracker {
      */
     record Due(Listing all, List<DataFile> files, Set<DataFile> owed, Set<Long> covered, Set<Long> coveredElsewhere) {}
 
+    /** So many files that are gone are remembered at least. More are, while the state need not grow for them. */
+    private static final int GONE_AT_LEAST = 1000;
+
     private long[] sorted;
     private final Set<Long> recent = new HashSet<>();
 
     /** Delivered, and outside the File Filter. A listing says nothing about whether those files are still there. */
     private long[] outside;
 
+    /** Delivered and no longer listed, the latest to go last. They may be back, as when a volume is mounted again. */
+    private long[] gone = {};
+
+    private long[] goneSorted = {};
+
+    /** Of {@link #sorted} and {@link #gone} together, before the run under way added to them. */
+    private int size;
+
     /** From {@link #toText}. */
     Tracker(String stored) {
-        String[] lists = (stored + ",").split(",", -1);
+        String[] lists = (stored + ",,").split(",", -1);
         sorted = Hashes.fromText(lists[0]);
         outside = Hashes.fromText(lists[1]);
+        setGone(Hashes.fromText(lists[2]));
+        size = sorted.length + gone.length;
+    }
+
+    private void setGone(long[] hashes) {
+        gone = hashes;
+        goneSorted = Arrays.stream(hashes).sorted().toArray();
     }
 
     /** Keeps the delivered files in mind, although the listings that follow may leave them out. */
@@ -49,7 +69,9 @@ final class Tracker {
     }
 
     private boolean knows(long hash) {
-        return Arrays.binarySearch(sorted, hash) >= 0 || Arrays.binarySearch(outside, hash) >= 0;
+        return Arrays.binarySearch(sorted, hash) >= 0
+                || Arrays.binarySearch(outside, hash) >= 0
+                || Arrays.binarySearch(goneSorted, hash) >= 0;
     }
 
     /** Version 1 knew every file by its location, size and time. */
@@ -94,7 +116,7 @@ final class Tracker {
     }
 
     /**
-     * After the run: counts what the rewrites made as delivered, and forgets the files that are no longer listed.
+     * After the run: counts what the rewrites made as delivered, and the files that are no longer listed as gone.
      * False, and does neither, while a file is still owed.
      */
     boolean settle(Due due) {
@@ -112,7 +134,13 @@ final class Tracker {
                 .filter(hash -> Arrays.binarySearch(present, hash) < 0)
                 .sorted()
                 .toArray();
+        long[] absent = LongStream.concat(Arrays.stream(gone), Arrays.stream(sorted))
+                .filter(hash -> Arrays.binarySearch(present, hash) < 0)
+                .toArray();
+        int room = Math.max(GONE_AT_LEAST, size - present.length);
+        setGone(Arrays.copyOfRange(absent, Math.max(0, absent.length - room), absent.length));
         sorted = present;
+        size = sorted.length + gone.length;
         return true;
     }
 
@@ -124,7 +152,10 @@ final class Tracker {
 
     String toText() {
         merge();
-        return Hashes.toText(sorted) + (outside.length == 0 ? "" : "," + Hashes.toText(outside));
+        return Stream.of(sorted, outside, gone)
+                .map(Hashes::toText)
+                .collect(joining(","))
+                .replaceFirst(",+$", "");
     }
 
     private void merge() {

@@ -15,7 +15,7 @@ import org.apache.nifi.processor.util.StandardValidators;
 
 @Tags({"parquet", "catalog", "glue", "aws", "athena", "s3", "table", "schema", "registry"})
 @CapabilityDescription(
-        "The Parquet tables of the AWS Glue Data Catalog, with their registered partitions. It is also a schema registry, in which a schema's name is its table's, such as sales.orders.")
+        "The Parquet, Delta and Iceberg tables of the AWS Glue Data Catalog, with their registered partitions. It is also a schema registry, in which a schema's name is its table's, such as sales.orders.")
 @UseCase(
         description = "Land rows in a table that Athena can query",
         configuration =

@@ -21,7 +21,7 @@ import org.apache.nifi.controller.ConfigurationContext;
 
 @Tags({"parquet", "catalog", "hive", "metastore", "table", "schema", "registry", "kerberos"})
 @CapabilityDescription(
-        "The Parquet tables of a Hive metastore, with their registered partitions. It is also a schema registry, in which a schema's name is its table's, such as sales.orders.")
+        "The Parquet, Delta and Iceberg tables of a Hive metastore, with their registered partitions. It is also a schema registry, in which a schema's name is its table's, such as sales.orders.")
 @Restricted(
         restrictions =
                 @Restriction(

@@ -103,7 +103,7 @@ public final class Ledger {
             receipts.refresh();
             started = true;
         }
-        holding.addAll(receipts.holding(keys.keySet()));
+        holding.addAll(receipts.holding(keys));
         for (Manifest manifest : holding) {
             if (manifest.intent() instanceof Manifest.Intent intent) {
                 judge(manifest, intent, keys.keySet(), found, threads);

@@ -1,6 +1,7 @@
 package io.parquetfileset.table;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import io.parquetfileset.schema.Json;
 import io.parquetfileset.storage.Entry;
@@ -18,13 +19,18 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.Predicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The appends whose success NiFi has recorded, for as long as it could forget that in a power cut. Manifests are put
+ * The appends whose success NiFi has recorded, for as long as it could forget that in a power cut. That time passes only while
+ * NiFi runs, so another process's receipts are as old as they were when it made its last. Manifests are put
  * together in bundles, so that neither their space nor the time to find one grows with the commits. For one thread at
  * a time.
  */
@@ -36,6 +42,11 @@ final class Receipts {
     private static final int KEPT_BUNDLES = 32;
 
     private static final Duration KEEP_AT_LEAST = Duration.ofMinutes(1);
+    /** For a node that is down. */
+    private static final Duration KEEP_AT_MOST = Duration.ofDays(30);
+
+    private static final String THIS_PROCESS = "by" + Bookkeeping.newId();
+    private static final Pattern NAME = Pattern.compile("(\\d{1,18})-(?:(by\\p{XDigit}+)-)?.*");
     private static final int IN_A_BUNDLE = 128;
     private static final int BUNDLE_CHARACTERS = 1 << 20;
     private static final String KEYS = ".keys";
@@ -62,12 +73,23 @@ final class Receipts {
     }
 
     private static long timeOf(String name) {
-        return name.matches("\\d{1,18}-.*") ? Long.parseLong(name.substring(0, name.indexOf('-'))) : Long.MAX_VALUE;
+        Matcher parts = NAME.matcher(name);
+        return parts.matches() ? Long.parseLong(parts.group(1)) : Long.MAX_VALUE;
+    }
+
+    /** Empty in version 1. */
+    private static String processOf(String name) {
+        Matcher parts = NAME.matcher(name);
+        return parts.matches() ? requireNonNullElse(parts.group(2), "") : "";
+    }
+
+    private String newPath(String name) {
+        return Bookkeeping.DONE + "/" + clock.millis() + "-" + THIS_PROCESS + "-" + name;
     }
 
     /** Takes in what other writers, and this one before a restart, have stored. */
     void refresh() throws IOException {
-        long oldest = clock.millis() - KEEP.toMillis();
+        long oldest = clock.millis() - KEEP_AT_MOST.toMillis();
         AtomicBoolean bundledMeanwhile = new AtomicBoolean(true);
         while (bundledMeanwhile.getAndSet(false)) {
             Map<String, long[]> found = new ConcurrentHashMap<>();
@@ -97,20 +119,24 @@ final class Receipts {
         return storage.stat(path) instanceof Entry file ? storage.readText(file) : null;
     }
 
-    /** The manifests that have any of these inputs. */
-    List<Manifest> holding(Collection<String> keys) throws IOException {
-        long[] wanted = hashes(keys);
+    /** The manifests that have any of these inputs, which are as for {@link Ledger#recover}. Old ones hold back only retries. */
+    List<Manifest> holding(Map<String, Boolean> inputs) throws IOException {
+        long[] wanted = hashes(inputs.keySet());
         List<Manifest> found = new ArrayList<>();
         for (String path : List.copyOf(index.keySet())) {
             long[] known = requireNonNull(index.get(path));
             if (Arrays.stream(wanted).noneMatch(hash -> Arrays.binarySearch(known, hash) >= 0)) {
                 continue;
             }
+            boolean recent = timeOf(Entry.nameOf(path)) >= clock.millis() - KEEP.toMillis();
+            List<String> keys = inputs.keySet().stream()
+                    .filter(key -> recent || !requireNonNull(inputs.get(key)))
+                    .toList();
             if (!(read(path.replace(KEYS, BUNDLE)) instanceof String text)) {
                 index.remove(path);
                 storage.delete(path);
                 refresh();
-                return holding(keys);
+                return holding(inputs);
             }
             text.lines()
                     .map(line -> Manifest.parse(line, storage.describe(path)))
@@ -122,7 +148,7 @@ final class Receipts {
 
     /** Moves a manifest here from {@code pending}. */
     void add(String pending, Manifest manifest) throws IOException {
-        String path = Bookkeeping.DONE + "/" + clock.millis() + "-" + Entry.nameOf(pending);
+        String path = newPath(Entry.nameOf(pending));
         index.put(path, hashes(manifest.inputs().keySet()));
         storage.move(pending, path);
         String text = Json.write(manifest);
@@ -138,7 +164,7 @@ final class Receipts {
         loose.clear();
         looseCharacters = 0;
         String id = Bookkeeping.newId();
-        String path = Bookkeeping.DONE + "/" + clock.millis() + "-" + id;
+        String path = newPath(id);
         String draft = Bookkeeping.STAGING + "/" + id + KEYS;
         long[] keys = manifests.keySet().stream()
                 .map(index::get)
@@ -158,8 +184,32 @@ final class Receipts {
     }
 
     void sweep() throws IOException {
-        List<String> names = storage.names(Bookkeeping.DONE);
-        long now = clock.millis();
+        Set<String> listed = Set.copyOf(storage.names(Bookkeeping.DONE));
+        Set<String> expired = listed.stream()
+                .filter(name -> NAME.matcher(name).matches())
+                .collect(Collectors.groupingBy(Receipts::processOf))
+                .values()
+                .stream()
+                .flatMap(this::expired)
+                .map(name -> Bookkeeping.DONE + "/" + name)
+                .collect(Collectors.toSet());
+        // One that is gone may have become part of a bundle, which holding then looks for.
+        long recent = clock.millis() - KEEP.toMillis();
+        index.keySet()
+                .removeIf(path -> expired.contains(path)
+                        || (!listed.contains(Entry.nameOf(path)) && timeOf(Entry.nameOf(path)) < recent));
+        loose.keySet().retainAll(index.keySet());
+        Workers.forEach(List.copyOf(expired), storage.parallelism(1), storage::delete);
+    }
+
+    /** Of the receipts of one process. */
+    private Stream<String> expired(List<String> names) {
+        long now = processOf(names.getFirst()).equals(THIS_PROCESS)
+                ? clock.millis()
+                : names.stream().mapToLong(Receipts::timeOf).max().orElseThrow();
+        if (clock.millis() - now > KEEP_AT_MOST.toMillis()) {
+            return names.stream();
+        }
         long crowdedOut = names.stream()
                 .filter(name -> name.endsWith(KEYS))
                 .map(Receipts::timeOf)
@@ -168,12 +218,6 @@ final class Receipts {
                 .findFirst()
                 .orElse(0L);
         long oldest = Math.max(now - KEEP.toMillis(), Math.min(crowdedOut, now - KEEP_AT_LEAST.toMillis()));
-        Predicate<String> expired = name -> timeOf(name) < (name.endsWith(".json") ? now - KEEP.toMillis() : oldest);
-        index.keySet().removeIf(path -> expired.test(Entry.nameOf(path)));
-        loose.keySet().retainAll(index.keySet());
-        Workers.forEach(
-                names.stream().filter(expired).toList(),
-                storage.parallelism(1),
-                name -> storage.delete(Bookkeeping.DONE + "/" + name));
+        return names.stream().filter(name -> timeOf(name) < (name.endsWith(".json") ? now - KEEP.toMillis() : oldest));
     }
 }

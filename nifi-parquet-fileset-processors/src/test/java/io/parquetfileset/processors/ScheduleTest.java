@@ -10,7 +10,6 @@ import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
-import java.util.Base64;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -72,15 +71,36 @@ class ScheduleTest {
     }
 
     @Test
-    void aChangedFileIsNewAndAGoneOneIsForgotten() throws IOException {
+    void aChangedFileIsNewAndOneThatComesBackIsNot() throws IOException {
         Path first = file("a.parquet", 1);
         file("b.parquet", 2);
         Flow flow = Flow.reader(folder);
         assertThat(ids(flow)).containsExactly(1, 2);
         Files.setLastModifiedTime(file("b.parquet", 3), FileTime.fromMillis(5000));
-        Files.delete(first);
+        Files.move(first, elsewhere.resolve("a"));
         assertThat(ids(flow)).containsExactly(3);
-        assertThat(Base64.getDecoder().decode(state(flow).get("files.0"))).hasSize(Long.BYTES);
+        Files.move(elsewhere.resolve("a"), first);
+        assertThat(ids(restarted(flow))).isEmpty();
+    }
+
+    @Test
+    void aVolumeThatWasAwayIsNotReadAgainAndFilesThatPassThroughDoNotPileUp() throws IOException {
+        Path model = Files.move(file("a.parquet", 1), elsewhere.resolve("model"));
+        Flow flow = Flow.reader(folder);
+        for (int round = 0; round < 4; round++) {
+            Path volume = Files.createDirectories(folder.resolve("v" + round));
+            for (int i = 0; i < 1200; i++) {
+                Files.createLink(volume.resolve(i + ".parquet"), model);
+            }
+            assertThat(ids(flow)).hasSize(1200);
+            Path away = Files.move(volume, elsewhere.resolve("v" + round));
+            assertThat(ids(flow)).isEmpty();
+            Files.move(away, volume);
+            flow = restarted(flow);
+            assertThat(ids(flow)).isEmpty();
+            Files.move(volume, away);
+        }
+        assertThat(state(flow).get("files.0")).hasSizeLessThan(2200 * 11);
     }
 
     @Test

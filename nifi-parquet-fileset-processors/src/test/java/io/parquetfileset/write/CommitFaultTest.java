@@ -51,6 +51,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Fails every step of a commit in turn, in every way, and then retries as NiFi would. */
 class CommitFaultTest {
@@ -261,6 +262,32 @@ class CommitFaultTest {
         for (String folder : List.of("staging", "pending", "done")) {
             assertThat(storage.listIfPresent("_fileset/" + folder)).isEmpty();
         }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"by0123456789abcdef-", ""})
+    void aNodeThatWasDownForDaysFindsItsLastSessionsWhileOthersWrote(String process) throws IOException {
+        AtomicLong now = new AtomicLong(System.currentTimeMillis());
+        InstantSource clock = () -> Instant.ofEpochMilli(now.get());
+        Storage storage = new LocalStorage(root.toString());
+        for (Pair pair : List.of(new Pair(0, 1), new Pair(0, 2))) {
+            WritableFolder before = new WritableFolder(storage, clock);
+            write(storage, before, Mode.APPEND, "", pair);
+            before.ledger().acknowledge(List.of(pair.key()));
+            now.addAndGet(Duration.ofMinutes(5).toMillis());
+        }
+        for (Entry receipt : storage.listIfPresent("_fileset/done")) {
+            storage.move(receipt.path(), receipt.path().replaceFirst("by\\w+-", process));
+        }
+        now.addAndGet(Duration.ofDays(20).toMillis());
+        WritableFolder other = new WritableFolder(storage, clock);
+        write(storage, other, Mode.APPEND, "", new Pair(0, 3));
+        other.ledger().acknowledge(List.of(new Pair(0, 3).key()));
+        write(storage, new WritableFolder(storage, clock), Mode.APPEND, "", new Pair(0, 1), new Pair(0, 2));
+        assertThat(rows(storage)).containsExactly("1,0", "1,1", "2,0", "2,1", "3,0", "3,1");
+        now.addAndGet(Duration.ofDays(11).toMillis());
+        new WritableFolder(storage, clock).tidy(warning -> {});
+        assertThat(storage.listIfPresent("_fileset/done")).isEmpty();
     }
 
     @ParameterizedTest
