@@ -295,6 +295,8 @@ public final class Upsert implements WriteMode {
 
     @Override
     public Effect finish(List<Input> written) {
+        // Its row numbers mean nothing to a pass over other inputs.
+        decision = null;
         List<String> keys = settings.template().keys();
         return new Effect(
                 List.copyOf(changes),

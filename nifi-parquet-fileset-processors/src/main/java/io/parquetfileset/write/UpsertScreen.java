@@ -110,6 +110,8 @@ final class UpsertScreen implements RowScreen {
     public int @Nullable [] select(StructType schema, Batch batch, Partitions.Rejection invalid) throws IOException {
         KeyColumns bound = columns != null && columns.schema().equals(schema) ? columns : bind(schema);
         BitSet out = leftOut.get(seen, Math.addExact(seen, batch.size()));
+        // An input that failed before its rows were accepted has left their numbers to these.
+        deleting.clear(seen, Integer.MAX_VALUE);
         BitSet keyless = new BitSet();
         for (int column : bound.keys()) {
             for (int row = 0; batch.column(column).positions() != null && row < batch.size(); row++) {

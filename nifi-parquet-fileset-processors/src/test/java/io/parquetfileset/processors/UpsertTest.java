@@ -56,6 +56,15 @@ class UpsertTest {
         assertThat(flow.run("id,v,op\n1,,D\n").error()).contains("column [v]: a row that deletes needs a value");
     }
 
+    @Test
+    void aFlowFileThatFailsLeavesNoMarkOnTheRowsOfTheNext() {
+        Flow flow = Flow.upserter(folder, "id", "Latest By", "v", "Delete When", "op = 'D'");
+        flow.run("id,v,op\n2,5,I\n").succeeded();
+        flow.run("id,v,op\n1,,D\n", "id,v,op\n2,1,U\n");
+        assertThat(flow.all("failure")).hasSize(1);
+        assertThat(rows("id,v,op")).containsExactly("2,5,I");
+    }
+
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void aRowThatDeletesNeedsOnlyItsKeyAndItsMarkNeedNotBeStored(boolean byRecordReader) {
