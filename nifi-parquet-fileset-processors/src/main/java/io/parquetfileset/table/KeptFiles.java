@@ -1,6 +1,5 @@
 package io.parquetfileset.table;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.parquetfileset.pattern.FileNames;
@@ -30,45 +29,9 @@ import org.jspecify.annotations.Nullable;
 record KeptFiles(FileSource source) implements FileSource {
     private static final Pattern KEPT_NAME = Pattern.compile("(\\d{1,18})(?:-(-?\\d{1,18}))?\\.replaced");
 
-    /** Says which names a new file may take in one folder. Thread-safe. */
-    static final class Names {
-        private final Storage folder;
-        private volatile @Nullable List<HistoryPlace> histories;
-
-        /** Without {@code histories}, they are found when a name is first asked for. */
-        Names(Storage folder, @Nullable List<HistoryPlace> histories) {
-            this.folder = folder;
-            this.histories = histories;
-        }
-
-        /** False where a file of this name is kept, or may be about to be. */
-        boolean allow(String path) throws IOException {
-            for (HistoryPlace place : histories()) {
-                // A file gets there before it leaves here, so looking in this order misses none.
-                if (folder.has(path, false) || place.history().root().has(folderOf(place.path(path)), true)) {
-                    return false;
-                }
-            }
-            return true;
-        }
-
-        private synchronized List<HistoryPlace> histories() throws IOException {
-            if (histories == null) {
-                List<HistoryPlace> inUse = new ArrayList<>();
-                for (HistoryPlace place : HistoryPlace.around(folder)) {
-                    if (place.history().version().number() > 0) {
-                        inUse.add(place);
-                    }
-                }
-                histories = inUse;
-            }
-            return requireNonNull(histories);
-        }
-    }
-
     private record Found(Storage storage, Entry file) {}
 
-    private static String folderOf(String path) {
+    static String folderOf(String path) {
         return Bookkeeping.REPLACED + "/" + path;
     }
 

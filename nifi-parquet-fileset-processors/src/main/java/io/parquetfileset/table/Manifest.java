@@ -102,7 +102,7 @@ record Manifest(
     private static Map<NewFile, String> publish(Storage storage, List<NewFile> files, boolean again, int threads)
             throws IOException {
         Map<NewFile, String> names = new ConcurrentHashMap<>();
-        KeptFiles.Names kept = new KeptFiles.Names(storage, null);
+        FreeNames kept = new FreeNames(storage, null);
         storage.changeEach(files, storage.parallelism(files.size() < 16 ? 1 : threads), (store, file) -> {
             if (file.publish(store, again, kept) instanceof String name) {
                 names.put(file, name);

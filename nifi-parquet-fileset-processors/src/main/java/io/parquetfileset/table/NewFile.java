@@ -57,7 +57,7 @@ public record NewFile(String staged, @Nullable String wanted, String unique, lon
      * @param kept a name is not used again while a replaced file is kept under it, so that a path means one file
      */
     @Nullable
-    String publish(Storage storage, boolean again, KeptFiles.Names kept) throws IOException {
+    String publish(Storage storage, boolean again, FreeNames kept) throws IOException {
         try {
             // Where a move is a copy and a delete, a crash can leave both names.
             if (again && storage.has(unique, false)) {

@@ -38,7 +38,7 @@ final class Replacement {
         Workers.forEach(entry.hidden(), parallelism, root::delete);
         List<NewFile> added = entry.added();
         Map<NewFile, Entry> published = new ConcurrentHashMap<>();
-        KeptFiles.Names kept = new KeptFiles.Names(root, List.of(new HistoryPlace(history, "")));
+        FreeNames kept = new FreeNames(root, List.of(new HistoryPlace(history, "")));
         root.changeEach(added, parallelism, (store, file) -> {
             if (file.publish(store, again, kept) instanceof String name && !again && root.remote()) {
                 published.put(file, file.entry().at(name));
@@ -104,7 +104,7 @@ final class Replacement {
         Entry original = group.removed().getFirst().entry();
         for (NewFile file : group.added()) {
             new NewFile(file.staged(), null, KeptFiles.pathOf(file.entry()), file.size(), file.rows())
-                    .publish(root, true, new KeptFiles.Names(root, List.of()));
+                    .publish(root, true, new FreeNames(root, List.of()));
         }
         if (group.standIn() instanceof StandIn standIn) {
             KeptFiles.erase(root, original, true, standIn);

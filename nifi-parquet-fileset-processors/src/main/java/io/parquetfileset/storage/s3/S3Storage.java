@@ -1,21 +1,16 @@
 package io.parquetfileset.storage.s3;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.parquetfileset.schema.FileSetException;
 import io.parquetfileset.storage.Access;
 import io.parquetfileset.storage.AwsSession;
-import io.parquetfileset.storage.ChangedFileException;
 import io.parquetfileset.storage.Clients;
 import io.parquetfileset.storage.Credentials;
 import io.parquetfileset.storage.Entry;
 import io.parquetfileset.storage.Location;
 import io.parquetfileset.storage.RangeReader;
-import io.parquetfileset.storage.RecursiveListing;
 import io.parquetfileset.storage.Storage;
 import io.parquetfileset.tasks.StopDeadline;
 import io.parquetfileset.tasks.Workers;
-import java.io.EOFException;
 import java.io.File;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -23,26 +18,17 @@ import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.NoSuchFileException;
 import java.time.Instant;
-import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collection;
-import java.util.Collections;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.awscore.exception.AwsServiceException;
-import software.amazon.awssdk.core.exception.RetryableException;
 import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.services.s3.S3Client;
-import software.amazon.awssdk.services.s3.model.GetObjectRequest;
 import software.amazon.awssdk.services.s3.model.HeadObjectResponse;
-import software.amazon.awssdk.services.s3.model.ListObjectsV2Request;
-import software.amazon.awssdk.services.s3.model.ListObjectsV2Response;
 import software.amazon.awssdk.services.s3.model.S3Exception;
 
 /**
@@ -52,7 +38,6 @@ import software.amazon.awssdk.services.s3.model.S3Exception;
 public record S3Storage(
         Location location, Access access, @Nullable Queue<String> laterDeletions) implements Storage {
     private static final Clients<S3Connector> CLIENTS = new Clients<>();
-    private static final int MAX_PAGES = 500;
 
     interface Request<T> {
         T send(S3Client s3, String bucket, String key) throws IOException;
@@ -133,7 +118,7 @@ public record S3Storage(
     }
 
     /** Whoever may list only some prefixes is told that a missing object is forbidden. */
-    private <T> T sendAbout(String path, Request<T> request) throws IOException {
+    <T> T sendAbout(String path, Request<T> request) throws IOException {
         // It may have been made between the refusal and the listing, and a mark may come and go more than once.
         for (int attempt = 1; ; attempt++) {
             try {
@@ -142,29 +127,11 @@ public record S3Storage(
                 if (attempt == 3 || isDirectoryBucket(location.authority())) {
                     throw denied;
                 }
-                if (!location.resolve(path).equals(firstKey(path, location.resolve(path)))) {
+                if (!location.resolve(path).equals(listing().firstKey(path, location.resolve(path)))) {
                     throw new NoSuchFileException(describe(path));
                 }
             }
         }
-    }
-
-    /** Any page may be empty, and still be followed by more. */
-    private @Nullable String firstKey(String path, String prefix) throws IOException {
-        String token = null;
-        do {
-            String from = token;
-            ListObjectsV2Response page = page(
-                    path,
-                    request -> request.prefix(prefix)
-                            .maxKeys(from == null ? 1 : 100)
-                            .continuationToken(from));
-            if (!page.contents().isEmpty()) {
-                return page.contents().getFirst().key();
-            }
-            token = page.nextContinuationToken();
-        } while (token != null);
-        return null;
     }
 
     @Override
@@ -172,7 +139,7 @@ public record S3Storage(
         // The root is most often a folder, and only a listing's reply says why it was refused.
         if (path.isEmpty()) {
             try {
-                return isFolder(path) ? new Entry(path, true, 0, 0) : head(path);
+                return listing().isFolder(path) ? new Entry(path, true, 0, 0) : head(path);
             } catch (AccessDeniedException mayStillRead) {
                 try {
                     if (head(path) instanceof Entry file) {
@@ -185,12 +152,12 @@ public record S3Storage(
             }
         }
         Entry file = head(path);
-        return file != null || !isFolder(path) ? file : new Entry(path, true, 0, 0);
+        return file != null || !listing().isFolder(path) ? file : new Entry(path, true, 0, 0);
     }
 
     @Override
     public boolean has(String path, boolean folder) throws IOException {
-        return folder ? isFolder(path) : head(path) != null;
+        return folder ? listing().isFolder(path) : head(path) != null;
     }
 
     @Override
@@ -223,118 +190,27 @@ public record S3Storage(
     }
 
     /** Listings may have milliseconds, but other replies never do. */
-    private static Entry file(String path, long size, Instant modified) {
+    static Entry file(String path, long size, Instant modified) {
         return new Entry(path, false, size, modified.getEpochSecond() * 1000);
     }
 
-    private boolean isFolder(String path) throws IOException {
-        return firstKey(path, prefix(path)) != null || location.resolve(path).isEmpty();
-    }
-
-    private String prefix(String folder) {
-        String key = location.resolve(folder);
-        return key.isEmpty() ? "" : key + "/";
-    }
-
-    private ListObjectsV2Response page(String folder, Consumer<ListObjectsV2Request.Builder> options)
-            throws IOException {
-        return send(
-                folder,
-                (s3, bucket, key) -> s3.listObjectsV2(request -> options.accept(request.bucket(bucket)
-                        .prefix(prefix(folder))
-                        .overrideConfiguration(call -> call.apiCallTimeout(AwsSession.DEADLINE)))));
+    private S3Listing listing() {
+        return new S3Listing(this, location);
     }
 
     @Override
     public List<Entry> list(String folder, Predicate<String> wanted) throws IOException {
-        List<Entry> entries = new ArrayList<>();
-        int skipped = prefix("").length();
-        String token = null;
-        do {
-            String from = token;
-            int before = entries.size();
-            ListObjectsV2Response page =
-                    page(folder, request -> request.delimiter("/").continuationToken(from));
-            page.commonPrefixes()
-                    .forEach(inner -> entries.add(new Entry(
-                            inner.prefix().substring(skipped, inner.prefix().length() - 1), true, 0, 0)));
-            entries.addAll(files(page));
-            entries.subList(before, entries.size())
-                    .removeIf(entry -> entry.name().isEmpty() || !wanted.test(entry.name()));
-            token = page.nextContinuationToken();
-        } while (token != null);
-        return entries;
+        return listing().list(folder, wanted);
     }
 
     @Override
     public @Nullable Map<String, List<Entry>> listRecursively(List<String> siblings) throws IOException {
-        if (isDirectoryBucket(location.authority())) {
-            return null;
-        }
-        Comparator<String> keyOrder = Comparator.comparing(key -> key.getBytes(UTF_8), Arrays::compareUnsigned);
-        List<String> prefixes = siblings.stream().map(this::prefix).toList();
-        String first = Collections.min(prefixes, keyOrder);
-        String last = Collections.max(prefixes, keyOrder);
-        // Pages come one after another while folders are listed in parallel, so a page must save several requests.
-        return RecursiveListing.list(siblings, Math.min(MAX_PAGES, siblings.size() / 4), token -> {
-            ListObjectsV2Response page = page(
-                    Entry.parentOf(siblings.getFirst()),
-                    request -> request.continuationToken(token)
-                            .startAfter(token == null ? first.substring(0, first.length() - 1) : null));
-            String reached = page.contents().isEmpty()
-                    ? first
-                    : page.contents().getLast().key();
-            boolean beyond = !reached.startsWith(last) && keyOrder.compare(reached, last) > 0;
-            return new RecursiveListing.Page(files(page), beyond ? null : page.nextContinuationToken());
-        });
-    }
-
-    private List<Entry> files(ListObjectsV2Response page) {
-        int skipped = prefix("").length();
-        return page.contents().stream()
-                .filter(object -> !object.key().endsWith("/"))
-                .map(object -> file(object.key().substring(skipped), object.size(), object.lastModified()))
-                .toList();
+        return isDirectoryBucket(location.authority()) ? null : listing().listRecursively(siblings);
     }
 
     @Override
     public RangeReader open(Entry file) {
-        return new RangeReader() {
-            @Override
-            public void read(long position, byte[] into, int offset, int length) throws IOException {
-                boolean same = length == 0
-                        || sendAbout(
-                                file.path(),
-                                (s3, bucket, key) -> s3.getObject(
-                                        GetObjectRequest.builder()
-                                                .bucket(bucket)
-                                                .key(key)
-                                                .range("bytes=" + position + "-" + (position + length - 1))
-                                                .build(),
-                                        (reply, body) -> {
-                                            try {
-                                                if (reply.contentLength() == length
-                                                        && body.readNBytes(into, offset, length) < length) {
-                                                    throw new EOFException("The reply ends early");
-                                                }
-                                            } catch (IOException e) {
-                                                throw RetryableException.create("The reply broke off", e);
-                                            }
-                                            long size = reply.contentRange() == null
-                                                    ? reply.contentLength()
-                                                    : Long.parseLong(
-                                                            reply.contentRange().replaceFirst(".*/", ""));
-                                            return reply.contentLength() == length
-                                                    && file.isStill(file(file.path(), size, reply.lastModified()));
-                                        }));
-                if (!same) {
-                    throw new ChangedFileException();
-                }
-            }
-
-            @Override
-            public void close() {}
-        };
+        return new S3RangeReader(this, file);
     }
 
     @Override
