@@ -10,7 +10,6 @@ import io.parquetfileset.pattern.PathFacts;
 import io.parquetfileset.schema.ColumnType;
 import io.parquetfileset.schema.ColumnType.StructType;
 import io.parquetfileset.schema.FileSetException;
-import io.parquetfileset.schema.Names;
 import io.parquetfileset.storage.Access;
 import io.parquetfileset.storage.Storage;
 import io.parquetfileset.storage.Stores;
@@ -76,10 +75,7 @@ public record FileSet(
     private static List<Table.Partition> partitions(
             Catalog catalog, Table table, RowFilter filter, ZoneId zone, Predicate<PathFacts> wanted)
             throws IOException {
-        StructType schema = requireNonNullElse(table.schema(), StructType.EMPTY);
-        Names names = new Names(schema);
-        PathPruner pruner =
-                filter.pruner(column -> names.find(column) < 0 ? null : schema.type(names.find(column)), zone);
+        PathPruner pruner = filter.pruner(requireNonNullElse(table.schema(), StructType.EMPTY), zone);
         return catalog.partitions(table.existing(), filter, wanted.and(pruner::mightMatch));
     }
 

@@ -5,7 +5,6 @@ import io.parquetfileset.storage.Access;
 import io.parquetfileset.storage.AwsSession;
 import io.parquetfileset.storage.Clients;
 import io.parquetfileset.storage.Credentials;
-import io.parquetfileset.tasks.Batches;
 import io.parquetfileset.tasks.StopDeadline;
 import io.parquetfileset.tasks.Workers;
 import java.io.IOException;
@@ -14,6 +13,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
+import org.apache.commons.collections4.ListUtils;
 import software.amazon.awssdk.awscore.exception.AwsServiceException;
 import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.services.glue.GlueClient;
@@ -76,7 +76,7 @@ final class GlueCalls implements AutoCloseable {
     }
 
     <T> void inBatches(List<T> items, int limit, Batch<T> batch) throws IOException {
-        Workers.forEach(Batches.of(items, limit), AT_ONCE, whole -> {
+        Workers.forEach(ListUtils.partition(items, limit), AT_ONCE, whole -> {
             List<T> left = whole;
             for (int idle = 0; !left.isEmpty(); ) {
                 List<T> sent = left;

@@ -8,7 +8,6 @@ import io.parquetfileset.catalog.Metastore.Name;
 import io.parquetfileset.filter.KeyTest;
 import io.parquetfileset.storage.Clients;
 import io.parquetfileset.storage.Credentials;
-import io.parquetfileset.tasks.Batches;
 import io.parquetfileset.tasks.StopDeadline;
 import java.io.IOException;
 import java.net.URI;
@@ -19,6 +18,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import org.apache.commons.collections4.ListUtils;
 import org.apache.hadoop.hive.metastore.api.AddPartitionsRequest;
 import org.apache.hadoop.hive.metastore.api.AlreadyExistsException;
 import org.apache.hadoop.hive.metastore.api.ClientCapabilities;
@@ -210,7 +210,7 @@ public final class HiveMetastore implements Metastore {
     public List<Partition> partitions(Table table, List<String> names) throws IOException {
         Name name = Name.of(table.name());
         List<Partition> found = new ArrayList<>();
-        for (List<String> batch : Batches.of(names, BATCH)) {
+        for (List<String> batch : ListUtils.partition(names, BATCH)) {
             call(client -> client.get_partitions_by_names(name.database(), name.table(), batch))
                     .forEach(partition -> found.add(new Partition(
                             PartitionNames.of(table, partition.getValues()),
@@ -227,7 +227,7 @@ public final class HiveMetastore implements Metastore {
         StorageDescriptor common = call(client -> fetch(client, name))
                 .orElseThrow(() -> new IOException("Table [" + table.name() + "] has been dropped"))
                 .getSd();
-        for (List<String> batch : Batches.of(List.copyOf(locations.keySet()), BATCH)) {
+        for (List<String> batch : ListUtils.partition(List.copyOf(locations.keySet()), BATCH)) {
             AddPartitionsRequest request = new AddPartitionsRequest(
                     name.database(),
                     name.table(),
@@ -254,7 +254,7 @@ public final class HiveMetastore implements Metastore {
     @Override
     public void drop(Table table, List<String> names) throws IOException {
         Name name = Name.of(table.name());
-        for (List<String> batch : Batches.of(names, BATCH)) {
+        for (List<String> batch : ListUtils.partition(names, BATCH)) {
             DropPartitionsRequest request =
                     new DropPartitionsRequest(name.database(), name.table(), RequestPartsSpec.names(batch));
             request.setDeleteData(false);
@@ -267,7 +267,7 @@ public final class HiveMetastore implements Metastore {
     @Override
     public void removeParameter(Table table, List<String> names, String parameter) throws IOException {
         Name name = Name.of(table.name());
-        for (List<String> batch : Batches.of(names, BATCH)) {
+        for (List<String> batch : ListUtils.partition(names, BATCH)) {
             call(client -> {
                 List<org.apache.hadoop.hive.metastore.api.Partition> partitions =
                         client.get_partitions_by_names(name.database(), name.table(), batch);

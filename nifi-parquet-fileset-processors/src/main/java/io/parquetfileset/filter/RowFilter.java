@@ -103,6 +103,12 @@ public final class RowFilter {
         return new PathPruner(condition, types, zone);
     }
 
+    /** For a table, which says what types its columns have. */
+    public PathPruner pruner(StructType schema, ZoneId zone) {
+        Names names = new Names(schema);
+        return pruner(column -> names.find(column) < 0 ? null : schema.type(names.find(column)), zone);
+    }
+
     /** What a server can test of these partition columns on the filter's behalf. */
     public List<KeyTest> testsOf(StructType keys) {
         return KeyTest.of(condition, keys).toList();

@@ -21,7 +21,6 @@ import io.parquetfileset.sort.SortKeys;
 import io.parquetfileset.table.DataFile;
 import io.parquetfileset.table.Listing;
 import io.parquetfileset.table.Overlay;
-import io.parquetfileset.tasks.Batches;
 import io.parquetfileset.tasks.Resources;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -31,6 +30,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.ObjIntConsumer;
+import org.apache.commons.collections4.ListUtils;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileContent;
@@ -112,7 +112,7 @@ record IcebergDeletes(IcebergFiles io, List<Schema> schemas, NameMapping mapping
                     .orElseThrow(() -> new FileSetException(
                             "No schema has the fields " + each.getKey() + ", by which rows are deleted."));
             // One set at a time, since together they could be more than the heap holds.
-            for (List<DeleteFile> some : Batches.of(each.getValue(), 16)) {
+            for (List<DeleteFile> some : ListUtils.partition(each.getValue(), 16)) {
                 List<DistinctValues> deleted = new ArrayList<>();
                 for (DeleteFile delete : some) {
                     deleted.add(keys(delete, key, resources));

@@ -5,7 +5,6 @@ import io.parquetfileset.filter.RowFilter;
 import io.parquetfileset.parquet.Limits;
 import io.parquetfileset.schema.ColumnType.StructType;
 import io.parquetfileset.schema.FileSetException;
-import io.parquetfileset.schema.Names;
 import io.parquetfileset.table.DataFile;
 import java.time.ZoneId;
 import java.util.ArrayList;
@@ -18,8 +17,7 @@ final class Selection {
     private final List<DataFile> files = new ArrayList<>();
 
     Selection(RowFilter filter, StructType schema, ZoneId zone) {
-        Names names = new Names(schema);
-        pruner = filter.pruner(column -> names.find(column) < 0 ? null : schema.type(names.find(column)), zone);
+        pruner = filter.pruner(schema, zone);
     }
 
     void offer(DataFile file) {

@@ -178,6 +178,12 @@ public final class FileSchema {
         return fullyUnderstood && !leaves.isEmpty();
     }
 
+    public void requireRewritable() {
+        if (!fullyUnderstood()) {
+            throw new FileSetException("It has a column whose type or name could not be written back.");
+        }
+    }
+
     private Node field(SchemaTree tree, int repetition, int present) {
         if (!tree.repeated()) {
             return content(

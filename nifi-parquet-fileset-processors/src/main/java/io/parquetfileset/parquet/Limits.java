@@ -12,12 +12,12 @@ public final class Limits {
     public static final long LISTED = heapSteps() * 125_000;
 
     /** 64 MB at a 1 GB heap. */
-    static final long FOOTER_BYTES = shareOfHeap(16);
+    static final long FOOTER_BYTES = sixteenthOfHeap();
     /** 320 MB at a 1 GB heap: for one column's dictionary and page, compressed and not. */
-    static final long PAGE_BYTES = shareOfHeap(16) * 5;
+    static final long PAGE_BYTES = sixteenthOfHeap() * 5;
 
     /** 64 MB at a 1 GB heap: for one row as vectors. Printing or encoding it takes five times that. */
-    public static final long ROW_BYTES = shareOfHeap(16);
+    public static final long ROW_BYTES = sixteenthOfHeap();
 
     /** Elements in the lists and maps of one column of a page that is passed over. */
     static final long ENTRIES = ROW_BYTES / 4;
@@ -34,8 +34,8 @@ public final class Limits {
         return Math.ceilDiv(Runtime.getRuntime().maxMemory(), HEAP_STEP);
     }
 
-    private static long shareOfHeap(int divisor) {
-        return Math.min(1L << 28, heapSteps() * HEAP_STEP / divisor);
+    private static long sixteenthOfHeap() {
+        return Math.min(1L << 28, heapSteps() * HEAP_STEP / 16);
     }
 
     public static void requireColumns(int columns) {

@@ -75,12 +75,12 @@ public final class Skipping {
             int index =
                     node instanceof Node.Struct struct ? struct.type().names().indexOf(name) : -1;
             if (index < 0) {
-                return everyRowIf(true);
+                return RowRanges.all(rows);
             }
             node = ((Node.Struct) node).fields().get(index);
         }
         if (!(node instanceof Node.Leaf leaf) || leaf.type() instanceof NullType) {
-            return everyRowIf(true);
+            return RowRanges.all(rows);
         }
         try {
             return mightMatch(test, leaf, fetch);
@@ -94,14 +94,10 @@ public final class Skipping {
             return RowRanges.NONE;
         }
         if (!fetch) {
-            return everyRowIf(true);
+            return RowRanges.all(rows);
         }
         RowRanges pages = byPages(test, leaf);
         return pages.count() == 0 || test.acceptsNull() || byMembers(test, leaf) ? pages : RowRanges.NONE;
-    }
-
-    private RowRanges everyRowIf(boolean possible) {
-        return possible ? RowRanges.all(rows) : RowRanges.NONE;
     }
 
     private boolean byStatistics(BoundFilter.Leaf test, Node.Leaf leaf) {
@@ -128,13 +124,13 @@ public final class Skipping {
         Footer.Extent extent = reader.chunk(leaf).columnIndex();
         List<PageLocation> pages = extent.length() > 0 ? reader.locations(leaf) : null;
         if (pages == null || pages.size() == 1) {
-            return everyRowIf(true);
+            return RowRanges.all(rows);
         }
         ColumnIndex index = new ColumnIndex();
         if (!input.parse(extent, index)
                 || Stream.of(index.null_pages, index.min_values, index.max_values, index.null_counts, index.nan_counts)
                         .anyMatch(list -> list != null && list.size() != pages.size())) {
-            return everyRowIf(true);
+            return RowRanges.all(rows);
         }
         LongStream.Builder edges = LongStream.builder();
         for (int i = 0; i < pages.size(); i++) {

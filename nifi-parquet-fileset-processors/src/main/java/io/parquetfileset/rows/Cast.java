@@ -57,7 +57,7 @@ public interface Cast {
     static Cast boxed(ColumnType from, ColumnType to, ZoneId zone, UnaryOperator<Object> change) {
         Function<Values, Vector> convert = values -> {
             Vector converted = Vector.empty(to, values.count());
-            Fitting fitting = new Fitting(zone, false);
+            Fitting fitting = new Fitting(zone);
             for (int at = 0; at < values.count(); at++) {
                 fitting.add(to, converted, change.apply(Boxing.value(from, values, at)));
             }

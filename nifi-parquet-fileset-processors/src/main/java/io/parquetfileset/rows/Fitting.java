@@ -34,8 +34,8 @@ public final class Fitting {
     private final IdentityHashMap<List<Column>, Names> fieldNames = new IdentityHashMap<>();
 
     /** {@code zone} is for timestamps without an offset. */
-    public Fitting(ZoneId zone, boolean dropUnknownFields) {
-        this(zone, dropUnknownFields, false);
+    public Fitting(ZoneId zone) {
+        this(zone, false, false);
     }
 
     /** With {@code doublesFromText}, a double is what a parser made of some digits, and not the value itself. */
@@ -50,7 +50,7 @@ public final class Fitting {
         Vector vector = Vector.empty(type, 1);
         Object moment =
                 type instanceof TimestampType && value instanceof String text ? Texts.moment(text.strip()) : value;
-        new Fitting(zone, false)
+        new Fitting(zone)
                 .add(
                         type,
                         vector,

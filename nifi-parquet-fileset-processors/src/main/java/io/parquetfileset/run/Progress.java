@@ -86,9 +86,7 @@ public record Progress(
     }
 
     public static Progress parse(String json) {
-        Progress progress = Json.read(json, Progress.class, "The run's cursor");
-        Json.requireVersion(progress.version(), VERSION, "The run's cursor");
-        return progress;
+        return Json.read(json, Progress.class, VERSION, "The run's cursor");
     }
 
     /** After a unit has been read. A file counts as read in the unit that starts it. */

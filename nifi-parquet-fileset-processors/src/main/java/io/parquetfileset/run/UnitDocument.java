@@ -89,9 +89,7 @@ public record UnitDocument(
     }
 
     public static UnitDocument parse(String json) {
-        Json.requireVersion(
-                Json.read(json, JsonNode.class, NAME).path("version").asInt(), VERSION, NAME);
-        return Json.read(json, UnitDocument.class, NAME);
+        return Json.read(json, UnitDocument.class, VERSION, NAME);
     }
 
     /** Whether a catalog's partition is one that the unit claims a file in. */

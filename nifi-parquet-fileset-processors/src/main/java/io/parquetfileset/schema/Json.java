@@ -2,6 +2,7 @@ package io.parquetfileset.schema;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.UncheckedIOException;
 import org.jspecify.annotations.Nullable;
@@ -37,6 +38,12 @@ public final class Json {
         } catch (JsonProcessingException e) {
             throw new FileSetException("%s is damaged: %s".formatted(what, e.getOriginalMessage()));
         }
+    }
+
+    /** Reads a stored document, unless its {@code version} is later than {@code known}. */
+    public static <T> T read(String json, Class<T> type, int known, String what) {
+        requireVersion(read(json, JsonNode.class, what).path("version").asInt(), known, what);
+        return read(json, type, what);
     }
 
     /** Refuses a stored document of a format that is later than {@code known}. */

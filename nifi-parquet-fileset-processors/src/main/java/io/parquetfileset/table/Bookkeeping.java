@@ -1,8 +1,6 @@
 package io.parquetfileset.table;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import io.parquetfileset.schema.FileSetException;
-import io.parquetfileset.schema.Json;
 import io.parquetfileset.storage.Entry;
 import io.parquetfileset.storage.Storage;
 import java.io.IOException;
@@ -38,13 +36,6 @@ final class Bookkeeping {
     /** Sixteen hexadecimal digits. */
     static String newId() {
         return HexFormat.of().toHexDigits(RANDOM.nextLong());
-    }
-
-    /** Refuses a document of a later format than {@code known}. */
-    static <T> T parse(String json, Class<T> type, int known, String what) {
-        Json.requireVersion(
-                Json.read(json, JsonNode.class, what).path("version").asInt(), known, what);
-        return Json.read(json, type, what);
     }
 
     /** The folder's other writers must not be able to send this one outside it. */

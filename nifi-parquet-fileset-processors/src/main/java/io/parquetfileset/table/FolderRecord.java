@@ -94,8 +94,7 @@ public record FolderRecord(
             return null;
         }
         String what = "The schema record [" + storage.describe(file.path()) + "]";
-        FolderRecord record = Json.read(text, FolderRecord.class, what);
-        Json.requireVersion(record.version(), VERSION, what);
+        FolderRecord record = Json.read(text, FolderRecord.class, VERSION, what);
         return new Latest(Integer.parseInt(file.name().substring(0, 8)), record);
     }
 

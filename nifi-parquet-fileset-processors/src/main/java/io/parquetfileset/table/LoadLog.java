@@ -164,7 +164,7 @@ final class LoadLog {
 
     private @Nullable Step read(long number) throws IOException {
         String what = "The load's step [" + directory.describe(log.path(number)) + "]";
-        Step step = log.read(number) instanceof String json ? Bookkeeping.parse(json, Step.class, VERSION, what) : null;
+        Step step = log.read(number) instanceof String json ? Json.read(json, Step.class, VERSION, what) : null;
         Bookkeeping.requireInside(
                 step == null ? Stream.empty() : step.files().stream().flatMap(NewFile::paths), what);
         return step;

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import io.parquetfileset.schema.Json;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
@@ -61,7 +62,7 @@ record LogEntry(
     record LoadSteps(String directory, String name, List<Long> steps) {}
 
     static LogEntry parse(String json, String what) {
-        LogEntry entry = Bookkeeping.parse(json, LogEntry.class, VERSION, what);
+        LogEntry entry = Json.read(json, LogEntry.class, VERSION, what);
         Bookkeeping.requireInside(
                 Stream.of(
                                 entry.allGroups().flatMap(Group::paths),

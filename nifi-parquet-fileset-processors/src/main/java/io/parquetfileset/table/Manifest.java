@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import io.parquetfileset.schema.Json;
 import io.parquetfileset.storage.Entry;
 import io.parquetfileset.storage.Storage;
 import io.parquetfileset.tasks.Workers;
@@ -44,7 +45,7 @@ record Manifest(
 
     static Manifest parse(String json, String location) {
         String what = "The manifest [" + location + "]";
-        Manifest manifest = Bookkeeping.parse(json, Manifest.class, VERSION, what);
+        Manifest manifest = Json.read(json, Manifest.class, VERSION, what);
         Bookkeeping.requireInside(
                 Stream.of(
                                 manifest.replaced().stream().map(Entry::path),

@@ -1,6 +1,7 @@
 package io.parquetfileset.table;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import io.parquetfileset.schema.Json;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -23,7 +24,7 @@ public record StandIn(
     static final int VERSION = 1;
 
     static StandIn parse(String json, String what) {
-        StandIn standIn = Bookkeeping.parse(json, StandIn.class, VERSION, what);
+        StandIn standIn = Json.read(json, StandIn.class, VERSION, what);
         Bookkeeping.requireInside(Stream.of(standIn.name), what);
         return standIn;
     }

@@ -3,12 +3,9 @@ package io.parquetfileset.write;
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
-import io.parquetfileset.parquet.Footer;
-import io.parquetfileset.schema.ColumnType.StructType;
 import io.parquetfileset.storage.Entry;
 import io.parquetfileset.table.FileChange;
 import io.parquetfileset.table.Ledger;
-import io.parquetfileset.table.PartitionContents;
 import io.parquetfileset.table.Transaction;
 import io.parquetfileset.table.WritableFolder;
 import java.io.IOException;
@@ -72,21 +69,6 @@ public final class Append implements WriteMode {
         boolean confirmed = earlier(putOff).isEmpty();
         putOff = List.of();
         return confirmed;
-    }
-
-    @Override
-    public boolean admits(PartitionContents.Partition partition) {
-        return true;
-    }
-
-    @Override
-    public boolean isTaken(PartitionContents.Partition partition, String name) {
-        return false;
-    }
-
-    @Override
-    public Footer.WriterEntries entries(StructType partitionColumns, boolean namedByColumn) {
-        return new Footer.WriterEntries(partitionColumns, null, 0, namedByColumn);
     }
 
     @Override

@@ -250,9 +250,7 @@ public final class Compaction {
         resources.stop().check();
         try (ParquetInput input = new ParquetInput(file.source(), file.entry(), new LongAdder())) {
             Footer footer = footers.read(input);
-            if (!footer.storedSchema().fullyUnderstood()) {
-                throw new FileSetException("It has a column whose type or name could not be written back.");
-            }
+            footer.storedSchema().requireRewritable();
             return new MergeGroup.Member(file, footer, footerEntries);
         } catch (NoSuchFileException replacedMeanwhile) {
             return null;

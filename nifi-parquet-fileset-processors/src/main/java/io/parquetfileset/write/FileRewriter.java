@@ -90,9 +90,7 @@ final class FileRewriter {
             if (dropped.cardinality() == footer.rows()) {
                 return new Revision.Successor(null, List.of(), footer.commit());
             }
-            if (!footer.storedSchema().fullyUnderstood()) {
-                throw new FileSetException("It has a column whose type or name could not be written back.");
-            }
+            footer.storedSchema().requireRewritable();
             Form form = forms.apply(footer);
             Transaction transaction = commit.transaction();
             String name = FileNames.withoutSuffix(file.entry().name());

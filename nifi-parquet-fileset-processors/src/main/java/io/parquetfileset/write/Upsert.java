@@ -7,7 +7,6 @@ import static java.util.stream.Collectors.toSet;
 import io.parquetfileset.catalog.FileSet;
 import io.parquetfileset.filter.RowFilter;
 import io.parquetfileset.filter.ValueSet;
-import io.parquetfileset.parquet.Footer;
 import io.parquetfileset.parquet.ReadOptions;
 import io.parquetfileset.pattern.PathText;
 import io.parquetfileset.scan.Plan;
@@ -26,7 +25,6 @@ import io.parquetfileset.table.Ledger;
 import io.parquetfileset.table.Listing;
 import io.parquetfileset.table.NewFile;
 import io.parquetfileset.table.OldFile;
-import io.parquetfileset.table.PartitionContents;
 import io.parquetfileset.table.Revision;
 import io.parquetfileset.table.Revisions;
 import io.parquetfileset.table.TargetSchema;
@@ -214,21 +212,6 @@ public final class Upsert implements WriteMode {
                         columns,
                         true,
                         Plan.Coverage.ALL);
-    }
-
-    @Override
-    public boolean admits(PartitionContents.Partition partition) {
-        return true;
-    }
-
-    @Override
-    public boolean isTaken(PartitionContents.Partition partition, String name) {
-        return false;
-    }
-
-    @Override
-    public Footer.WriterEntries entries(StructType partitionColumns, boolean namedByColumn) {
-        return new Footer.WriterEntries(partitionColumns, null, 0, namedByColumn);
     }
 
     @Override

@@ -25,13 +25,19 @@ public interface WriteMode {
     Map<Input, Outcome> recover(List<Input> inputs) throws IOException;
 
     /** Whether rows go to this partition. Fails where they may not. Any thread may ask. */
-    boolean admits(PartitionContents.Partition partition) throws IOException;
+    default boolean admits(PartitionContents.Partition partition) throws IOException {
+        return true;
+    }
 
     /** Whether that name, for a new file there, is known to be taken. */
-    boolean isTaken(PartitionContents.Partition partition, String name);
+    default boolean isTaken(PartitionContents.Partition partition, String name) {
+        return false;
+    }
 
     /** What the files' footers say of the load. */
-    Footer.WriterEntries entries(StructType partitionColumns, boolean namedByColumn);
+    default Footer.WriterEntries entries(StructType partitionColumns, boolean namedByColumn) {
+        return new Footer.WriterEntries(partitionColumns, null, 0, namedByColumn);
+    }
 
     Transaction begin();
 

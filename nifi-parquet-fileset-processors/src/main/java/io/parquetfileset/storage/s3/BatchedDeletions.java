@@ -3,13 +3,13 @@ package io.parquetfileset.storage.s3;
 import static java.util.stream.Collectors.toSet;
 
 import io.parquetfileset.storage.AwsSession;
-import io.parquetfileset.tasks.Batches;
 import io.parquetfileset.tasks.Workers;
 import java.io.IOException;
 import java.util.List;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import org.apache.commons.collections4.ListUtils;
 import software.amazon.awssdk.services.s3.model.DeletedObject;
 import software.amazon.awssdk.services.s3.model.ObjectIdentifier;
 
@@ -21,7 +21,7 @@ final class BatchedDeletions {
 
     static void delete(S3Storage storage, List<String> paths) throws IOException {
         Queue<String> left = new ConcurrentLinkedQueue<>();
-        Workers.forEach(Batches.of(paths, KEYS), storage.parallelism(1), batch -> {
+        Workers.forEach(ListUtils.partition(paths, KEYS), storage.parallelism(1), batch -> {
             Set<String> deleted = batch.size() == 1 ? Set.of() : attempt(storage, batch);
             batch.stream()
                     .filter(path -> !deleted.contains(storage.location().resolve(path)))

@@ -47,7 +47,7 @@ final class CellReader {
         this.bytes = bytes;
         this.surveyed = surveyed;
         plain = new PlainValues(bytes, zone);
-        fitting = new Fitting(zone, false);
+        fitting = new Fitting(zone);
     }
 
     void requireSurveyed() {
