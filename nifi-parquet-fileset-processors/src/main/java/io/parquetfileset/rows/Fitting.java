@@ -9,6 +9,7 @@ import io.parquetfileset.schema.ColumnType.StructType;
 import io.parquetfileset.schema.ColumnType.TextType;
 import io.parquetfileset.schema.ColumnType.TimestampType;
 import io.parquetfileset.schema.Names;
+import java.math.BigDecimal;
 import java.time.DateTimeException;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
@@ -31,6 +32,7 @@ public final class Fitting {
     private final ZoneId zone;
     private final boolean dropUnknownFields;
     private final boolean doublesFromText;
+    private boolean refusesLabels;
     private final IdentityHashMap<List<Column>, Names> fieldNames = new IdentityHashMap<>();
 
     /** {@code zone} is for timestamps without an offset. */
@@ -43,6 +45,13 @@ public final class Fitting {
         this.doublesFromText = doublesFromText;
         this.zone = zone;
         this.dropUnknownFields = dropUnknownFields;
+    }
+
+    /** A copy for which text such as 007, whose spelling matters, fits no number at any depth. */
+    public Fitting refusingLabels() {
+        Fitting strict = new Fitting(zone, dropUnknownFields, doublesFromText);
+        strict.refusesLabels = true;
+        return strict;
     }
 
     /** A vector of one row, for a literal or a path's value. In the hour that clocks repeat, it is the earlier one. */
@@ -89,10 +98,15 @@ public final class Fitting {
         if (type instanceof TextType ? doublesFromText : value instanceof Double && !(type instanceof FloatType)) {
             requireUnrounded(value);
         }
+        if (refusesLabels && ColumnType.isNumeric(type) && value instanceof String text && Texts.isLabel(text)) {
+            throw UnfitException.of(text, type);
+        }
         try {
             switch (vector.values()) {
                 case Longs longs -> longs.add(ScalarFitting.toLong(type, value, zone));
-                case Bytes bytes -> bytes.add(ScalarFitting.toBytes(type, value, zone));
+                case Bytes bytes ->
+                    bytes.add(ScalarFitting.toBytes(
+                            type, type instanceof TextType && !doublesFromText ? plainDigits(value) : value, zone));
                 case Structs structs -> addStruct((StructType) type, structs, value);
                 case Lists lists -> addList(type, lists, value);
             }
@@ -100,6 +114,17 @@ public final class Fitting {
             throw UnfitException.of(value, type);
         }
         vector.addRow();
+    }
+
+    /** A float that becomes text is a number that should not have been one, such as an identifier. */
+    private static Object plainDigits(Object value) {
+        if (!(value instanceof Double || value instanceof Float)) {
+            return value;
+        }
+        double magnitude = Math.abs(((Number) value).doubleValue());
+        return (magnitude < 1e21 && magnitude > 1e-21) || value.toString().equals("0.0")
+                ? new BigDecimal(value.toString()).stripTrailingZeros()
+                : value;
     }
 
     private static void requireUnrounded(@Nullable Object value) {

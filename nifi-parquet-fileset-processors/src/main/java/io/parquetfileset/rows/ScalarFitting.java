@@ -31,6 +31,7 @@ import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.time.temporal.Temporal;
+import java.util.Arrays;
 import java.util.Base64;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -86,7 +87,7 @@ final class ScalarFitting {
 
     static byte[] toBytes(ColumnType type, Object value, ZoneId zone) {
         return switch (type) {
-            case TextType unused -> utf8(text(value));
+            case TextType unused -> value instanceof byte[] bytes ? requireUtf8(bytes) : utf8(text(value));
             case DecimalType decimal -> unscaled(decimal, value).unscaledValue().toByteArray();
             case TimestampType timestamp -> WideInstants.of(instant(timestamp, value, zone));
             case UuidType unused -> {
@@ -160,6 +161,14 @@ final class ScalarFitting {
                 check(new String(bytes, UTF_8).equals(text));
                 break;
             }
+        }
+        return bytes;
+    }
+
+    /** Bytes that become text are text that was stored without saying so. */
+    private static byte[] requireUtf8(byte[] bytes) {
+        if (!Arrays.equals(new String(bytes, UTF_8).getBytes(UTF_8), bytes)) {
+            throw UnfitException.because(bytes, "is not UTF-8, and so cannot become text");
         }
         return bytes;
     }

@@ -7,8 +7,6 @@ import io.parquetfileset.parquet.Footer;
 import io.parquetfileset.pattern.PathFacts;
 import io.parquetfileset.pattern.PathTemplate;
 import io.parquetfileset.rows.Batch;
-import io.parquetfileset.rows.Boxing;
-import io.parquetfileset.rows.Cast;
 import io.parquetfileset.rows.DeclaredTypes;
 import io.parquetfileset.rows.Fitting;
 import io.parquetfileset.rows.Printer;
@@ -22,11 +20,9 @@ import io.parquetfileset.schema.Names;
 import io.parquetfileset.storage.Entry;
 import io.parquetfileset.table.DataFile;
 import io.parquetfileset.table.Inspected;
-import java.math.BigDecimal;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -107,33 +103,18 @@ final class FileRetyping {
                 .filter(column -> !from.type(column).equals(to.type(column)))
                 .toArray();
 
-        Cast[] asText = Arrays.stream(changing)
-                .mapToObj(column -> asText(from.columns().get(column), to.type(column)))
-                .toArray(Cast[]::new);
-        StructType given = new StructType(IntStream.range(0, changing.length)
-                .mapToObj(
-                        i -> (asText[i].equals(Cast.NONE) ? from : to).columns().get(changing[i]))
-                .toList());
+        StructType given = from.select(changing);
         // A number is not taken as declared, so that 007 does not become 7.
         RowFitter fitter = new RowFitter(
                 given,
                 to.select(changing),
-                declared.with(type -> ColumnType.isNumeric(type) ? ColumnType.NULL : type),
+                declared.with(type -> ColumnType.isNumeric(type) || ColumnType.isNested(type) ? ColumnType.NULL : type),
                 PathTemplate.parse("", ""),
                 zone,
                 false);
         return batch -> {
             Vector[] columns = batch.columns().clone();
-            RowFitter.Fitted fitted = fitter.fit(
-                    new Input.Vectors(
-                            given,
-                            new Batch(
-                                    IntStream.range(0, changing.length)
-                                            .mapToObj(i -> asText[i].apply(columns[changing[i]]))
-                                            .toArray(Vector[]::new),
-                                    batch.size()),
-                            null),
-                    0);
+            RowFitter.Fitted fitted = fitter.fit(new Input.Vectors(given, batch.select(changing), null), 0);
             if (!fitted.unfit().isEmpty()) {
                 throw new FileSetException(
                         fitted.unfit().values().iterator().next().getMessage()
@@ -144,32 +125,5 @@ final class FileRetyping {
             }
             return new Batch(columns, batch.size());
         };
-    }
-
-    /** Bytes that become text are text that was stored without saying so, and a float is a number that should not have been one. */
-    private Cast asText(Column from, ColumnType to) {
-        if (to instanceof ColumnType.TextType && from.type() instanceof ColumnType.FloatType) {
-            return Cast.boxed(
-                    from.type(),
-                    to,
-                    zone,
-                    value -> Math.abs(((Number) value).doubleValue()) < 1e21
-                                    && Math.abs(((Number) value).doubleValue()) > 1e-21
-                            ? new BigDecimal(value.toString()).stripTrailingZeros()
-                            : value.toString().equals("0.0") ? "0" : value);
-        }
-        return to instanceof ColumnType.TextType && from.type() instanceof ColumnType.BinaryType
-                ? bytes -> requireText(bytes, from.name())
-                : Cast.NONE;
-    }
-
-    private static Vector requireText(Vector bytes, String column) {
-        try {
-            IntStream.range(0, bytes.size()).forEach(row -> Boxing.get(ColumnType.STRING, bytes, row));
-            return bytes;
-        } catch (FileSetException e) {
-            throw new FileSetException(
-                    "Column [%s] has bytes that are not UTF-8, and so cannot become text.".formatted(column));
-        }
     }
 }

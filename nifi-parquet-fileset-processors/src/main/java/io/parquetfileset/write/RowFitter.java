@@ -9,7 +9,6 @@ import io.parquetfileset.rows.Cast;
 import io.parquetfileset.rows.DeclaredTypes;
 import io.parquetfileset.rows.Fitting;
 import io.parquetfileset.rows.Moments;
-import io.parquetfileset.rows.Texts;
 import io.parquetfileset.rows.TimeFormat;
 import io.parquetfileset.rows.UnfitException;
 import io.parquetfileset.rows.Vector;
@@ -27,6 +26,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -118,14 +118,24 @@ final class RowFitter {
             formats[i] = spelled ? declared.format(to.name(i)) : null;
             textAsNumber.set(
                     i,
-                    ColumnType.isNumeric(to.type(i))
-                            && sources[i] >= 0
-                            && from.type(sources[i]) instanceof TextType
+                    sources[i] >= 0
                             && template.declared(to.name(i)) == null
-                            && !ColumnType.isNumeric(requireNonNullElse(declared.type(to.name(i)), ColumnType.NULL)));
+                            && hasTextAsNumber(from.type(sources[i]), to.type(i))
+                            && !hasTextAsNumber(
+                                    from.type(sources[i]),
+                                    requireNonNullElse(declared.type(to.name(i)), ColumnType.NULL)));
         }
         casts = new Cast[sources.length];
         Arrays.setAll(casts, i -> sources[i] < 0 ? Cast.NONE : Cast.between(from.type(sources[i]), to.type(i), zone));
+    }
+
+    private static boolean hasTextAsNumber(ColumnType from, ColumnType to) {
+        AtomicBoolean found = new AtomicBoolean();
+        Cast unused = Cast.nested(from, to, (given, wanted) -> {
+            found.compareAndSet(false, given instanceof TextType && ColumnType.isNumeric(wanted));
+            return Cast.NONE;
+        });
+        return found.get();
     }
 
     private static Input.@Nullable Origin originOf(Input.Chunk chunk) {
@@ -164,6 +174,10 @@ final class RowFitter {
 
     private Fitted rowByRow(Input.Chunk chunk, long before) {
         Fitting fitting = new Fitting(zone, dropUnknownFields, chunk instanceof Input.Boxed boxed && boxed.fromText());
+        Fitting strict = fitting.refusingLabels();
+        Fitting[] fittings = IntStream.range(0, to.size())
+                .mapToObj(i -> textAsNumber.get(i) ? strict : fitting)
+                .toArray(Fitting[]::new);
         Map<Integer, UnfitException> unfit = new TreeMap<>(knownUnfit(chunk));
         Vector[] columns = to.columns().stream()
                 .map(column -> Vector.empty(column.type(), chunk.size()))
@@ -173,7 +187,7 @@ final class RowFitter {
         for (int row = 0; row < chunk.size(); row++) {
             try {
                 if (unfit.isEmpty() || !unfit.containsKey(row)) {
-                    add(fitting, chunk.row(row), columns);
+                    add(fittings, chunk.row(row), columns);
                     kept[count++] = row;
                 }
             } catch (UnfitException e) {
@@ -186,19 +200,17 @@ final class RowFitter {
         return new Fitted(chunk, before, to, new Batch(columns, count), kept, unfit);
     }
 
-    private void add(Fitting fitting, @Nullable Object[] values, Vector[] columns) {
+    private void add(Fitting[] fittings, @Nullable Object[] values, Vector[] columns) {
         if (values.length > from.size()) {
             throw new UnfitException("it has more values than there are columns; check the separator and the quotes");
         }
         for (int i = 0; i < columns.length; i++) {
             try {
                 Object value = sources[i] < 0 ? null : values[sources[i]];
-                if (textAsNumber.get(i) && value instanceof String text && Texts.isLabel(text)) {
-                    throw UnfitException.of(text, to.type(i));
-                }
+
                 boolean spelled = formats[i] != null
                         && (value instanceof Number || (value instanceof String text && !text.isBlank()));
-                fitting.add(
+                fittings[i].add(
                         types[i],
                         columns[i],
                         spelled ? requireNonNull(formats[i]).read(Fitting.text(requireNonNull(value))) : value);

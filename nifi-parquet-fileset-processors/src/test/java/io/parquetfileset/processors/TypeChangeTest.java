@@ -76,6 +76,34 @@ class TypeChangeTest {
     }
 
     @Test
+    void writersConvertAsTheChangeDidAtEveryDepth(@TempDir Path inbox) throws IOException {
+        Path rows = Duck.write(
+                inbox.resolve("rows"), "SELECT 12345::DOUBLE AS id, encode('abc') AS name, [encode('é')] AS tags");
+        Flow upserter = Flow.upserter(folder, "id");
+        upserter.run(rows).succeeded();
+        retype("id STRING, name STRING, tags LIST<STRING>").succeeded();
+        String expected = Flow.json("{'id':'12345','name':'abc','tags':['é']}");
+        assertThat(Flow.read(folder)).containsExactly(expected);
+        upserter.run(rows).succeeded();
+        assertThat(Flow.read(folder)).containsExactly(expected);
+        assertThat(upserter.run(Duck.write(inbox.resolve("bad"), "SELECT 1 AS id, ['\\xFF'::BLOB] AS tags"))
+                        .error())
+                .contains("column [tags]", "not UTF-8");
+    }
+
+    @Test
+    void aLabelFitsNoNumberAtAnyDepth(@TempDir Path inbox) throws IOException {
+        Path rows = Duck.write(inbox.resolve("rows"), "SELECT [{zip: '007'}] AS places");
+        Flow.textWriter(folder).run(rows).succeeded();
+        assertThat(retype("places LIST<STRUCT<zip INT64>>").error()).contains("value [007] does not fit");
+        Flow numbers = Flow.textWriter(inbox.resolve("numbers"));
+        numbers.run(Duck.write(inbox.resolve("first"), "SELECT [{zip: 1}] AS places"))
+                .succeeded();
+        assertThat(numbers.run(rows).error()).contains("value [007] does not fit");
+        numbers.set("Column Types", "places LIST<STRUCT<zip INT32>>").run(rows).succeeded();
+    }
+
+    @Test
     void aPartitionColumnCanBecomeText() {
         append("1,1,1,a\n").succeeded();
         retype("k STRING").succeeded();
