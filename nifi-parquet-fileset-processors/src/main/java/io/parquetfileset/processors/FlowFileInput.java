@@ -71,7 +71,9 @@ final class FlowFileInput implements Input {
 
     @Override
     public boolean hasSucceededHere() {
-        return destination.directory().equals(flowFile.getAttribute(Attributes.DIRECTORY));
+        // A deletion and a compaction name the folder too, but count no partitions.
+        return flowFile.getAttribute(Attributes.PARTITIONS_WRITTEN) != null
+                && destination.directory().equals(flowFile.getAttribute(Attributes.DIRECTORY));
     }
 
     @Override

@@ -65,6 +65,12 @@ public final class ParquetRecordSetWriter implements RecordSetWriter {
     /** Null without columns, and while rows wait. */
     private @Nullable SingleFile file;
 
+    /** The last record's schema, which a reader may add to, and its fields that the file lacks. */
+    private @Nullable RecordSchema lastSchema;
+
+    private int lastFieldCount;
+    private List<String> otherFields = List.of();
+
     private int records;
     private boolean ended;
 
@@ -178,9 +184,7 @@ public final class ParquetRecordSetWriter implements RecordSetWriter {
             bytes += RecordValues.BOXED_BYTES + RecordValues.weight(row[i]);
         }
         try {
-            if (given.size() > fields.length) {
-                requireNoOtherField(record, given);
-            }
+            requireNoOtherField(record, given);
             if (file != null) {
                 file.add(row, bytes);
             } else {
@@ -193,9 +197,18 @@ public final class ParquetRecordSetWriter implements RecordSetWriter {
         ended = false;
     }
 
+    @SuppressWarnings("ReferenceEquality") // Records in a row share their schema, and comparing two takes long.
     private void requireNoOtherField(Record record, Map<String, Object> given) {
-        for (String name : record.getSchema().getFieldNames()) {
-            if (given.get(name) != null && schema.getField(name).isEmpty()) {
+        RecordSchema own = record.getSchema();
+        if (own != lastSchema || own.getFieldCount() != lastFieldCount) {
+            lastSchema = own;
+            lastFieldCount = own.getFieldCount();
+            otherFields = own.getFieldNames().stream()
+                    .filter(name -> schema.getField(name).isEmpty())
+                    .toList();
+        }
+        for (String name : otherFields) {
+            if (given.get(name) != null) {
                 throw new FileSetException(
                         "Record %d has the field [%s], which the first had not, and a Parquet file has one schema."
                                 .formatted(records + 1, name));

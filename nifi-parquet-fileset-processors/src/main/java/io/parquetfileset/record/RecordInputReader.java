@@ -141,14 +141,16 @@ public final class RecordInputReader implements Input.Reader {
             Object value = values.field(given, fields[i], declared);
             row[i] = csv && value instanceof String cell ? cell(cell) : value;
         }
-        List<Object> surplus = given.size() > fields.length
-                ? given.entrySet().stream()
-                        .filter(cell -> cell.getKey().startsWith(SURPLUS_CELL)
-                                && cell.getValue() != null
-                                && !cell.getValue().toString().isBlank())
-                        .map(Map.Entry::getValue)
-                        .toList()
-                : List.of();
+        List<Object> surplus = new ArrayList<>();
+        if (csv || given.size() > fields.length) {
+            given.forEach((name, cell) -> {
+                if (name.startsWith(SURPLUS_CELL)
+                        && cell != null
+                        && !cell.toString().isBlank()) {
+                    surplus.add(cell);
+                }
+            });
+        }
         return surplus.isEmpty()
                 ? row
                 : Stream.concat(Arrays.stream(row), Stream.of(surplus)).toArray();

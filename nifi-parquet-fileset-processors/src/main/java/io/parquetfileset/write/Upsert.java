@@ -92,6 +92,9 @@ public final class Upsert implements WriteMode {
     private @Nullable Revisions revisions;
     private @Nullable Decision decision;
 
+    /** Whether the decision is about the last pass, whose inputs may be fewer than those of the one before. */
+    private boolean decided;
+
     /** Whether another commit has taken away files that the decision needs. */
     private boolean outdated;
 
@@ -153,6 +156,7 @@ public final class Upsert implements WriteMode {
 
     @Override
     public RowScreen screen() {
+        decided = false;
         return new UpsertScreen(
                 rules,
                 settings,
@@ -178,6 +182,7 @@ public final class Upsert implements WriteMode {
             }
             decision = new Decision(fingerprint, columns.needed(), match);
         }
+        decided = true;
         return decision.match().superseded();
     }
 
@@ -224,7 +229,7 @@ public final class Upsert implements WriteMode {
         try (Revisions commit = revisions()) {
             try {
                 rewrite(
-                        decision == null || outdated
+                        decision == null || !decided || outdated
                                 ? Map.of()
                                 : decision.match().replaced());
             } catch (NoSuchFileException e) {

@@ -220,6 +220,20 @@ class FittingTest {
         assertThat(csv().run("city;n\nRome;1\n").error()).contains("Column [city] in Partition By", "city;n");
         assertThat(csv().run("city,n\nRome,1\nParis, Texas,2\n").error())
                 .contains("Record 2", "more values than there are columns");
+        assertThat(Flow.writer(folder)
+                        .service(
+                                "Record Reader",
+                                new CSVReader(),
+                                "schema-access-strategy",
+                                "schema-text-property",
+                                "Skip Header Line",
+                                "true",
+                                "schema-text",
+                                json(
+                                        "{'type':'record','name':'r','fields':[{'name':'city','type':'string'},{'name':'note','type':'string'},{'name':'absent','type':['null','string']}]}"))
+                        .run("city,note\nParis, Texas,hello\n")
+                        .error())
+                .contains("more values than there are columns");
         assertThat(csv().run("city,n\nKöln,1\n".getBytes(ISO_8859_1), Map.of()).error())
                 .contains("Record 1", "Character Set");
         assertThat(Flow.files(folder)).isEmpty();

@@ -38,6 +38,10 @@ import org.apache.nifi.serialization.RecordReader;
 import org.apache.nifi.serialization.RecordReaderFactory;
 import org.apache.nifi.serialization.RecordSetWriter;
 import org.apache.nifi.serialization.RecordSetWriterFactory;
+import org.apache.nifi.serialization.SimpleRecordSchema;
+import org.apache.nifi.serialization.record.MapRecord;
+import org.apache.nifi.serialization.record.RecordField;
+import org.apache.nifi.serialization.record.RecordFieldType;
 import org.apache.nifi.util.MockComponentLog;
 import org.apache.nifi.util.MockFlowFile;
 import org.apache.parquet.avro.AvroParquetReader;
@@ -89,6 +93,22 @@ class RecordServicesTest {
             writer.write(reader.createRecordSet());
         }
         return out.toByteArray();
+    }
+
+    @Test
+    void aLaterRecordWithAnotherFieldFailsEvenIfItHasNoMore() throws Exception {
+        Function<String, MapRecord> with = name -> new MapRecord(
+                new SimpleRecordSchema(List.of(new RecordField(name, RecordFieldType.INT.getDataType()))),
+                Map.of(name, 1));
+        try (RecordSetWriter writer = enabled(new ParquetRecordWriter())
+                .createWriter(
+                        new MockComponentLog("", this),
+                        with.apply("a").getSchema(),
+                        new ByteArrayOutputStream(),
+                        Map.<String, String>of())) {
+            writer.write(with.apply("a"));
+            assertThatThrownBy(() -> writer.write(with.apply("b"))).hasMessageContaining("Record 2 has the field [b]");
+        }
     }
 
     private Path copy(Path file, String... writerProperties) throws Exception {
