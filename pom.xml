@@ -124,6 +124,7 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.5.4</version>
           <configuration>
+            <forkCount>2</forkCount>
             <argLine>${test.jvm}</argLine>
             <environmentVariables>
               <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>
@@ -136,6 +137,8 @@
           <configuration>
             <argLine>${test.jvm}</argLine>
             <environmentVariables>
+              <!-- Dozens of JVMs start and soon end, and the optimizing compiler would take half of their time. -->
+              <JAVA_TOOL_OPTIONS>-XX:TieredStopAtLevel=1</JAVA_TOOL_OPTIONS>
               <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>
             </environmentVariables>
           </configuration>

@@ -85,6 +85,8 @@ final class Front implements AutoCloseable {
     /** Without {@code tls}, plain HTTP. */
     Front(SSLContext tls, Rule rule) throws IOException {
         System.setProperty("sun.net.httpserver.nodelay", "true");
+        // Past this limit, the server drops each connection after a reply that says it stays open.
+        System.setProperty("sun.net.httpserver.maxIdleConnections", "100000");
         InetSocketAddress anyPort = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
         server = tls == null ? HttpServer.create(anyPort, 256) : HttpsServer.create(anyPort, 256);
         if (server instanceof HttpsServer secure) {
