@@ -23,6 +23,7 @@ import picocli.CommandLine;
 public final class Benchmark implements Callable<Integer> {
     enum Suite {
         THROUGHPUT,
+        FIRST,
         TEXT,
         CHANGES,
         RECORDS,
@@ -47,7 +48,8 @@ public final class Benchmark implements Callable<Integer> {
     @CommandLine.Option(
             names = "--tables",
             split = ",",
-            description = "Any of lineitem, events, sparse, documents, trades. Default: ${DEFAULT-VALUE}.")
+            description =
+                    "Any of lineitem, events, sparse, documents, trades, readings, requests, or all. Default: ${DEFAULT-VALUE}.")
     private List<String> tables = List.of("lineitem");
 
     @CommandLine.Option(
@@ -118,6 +120,7 @@ public final class Benchmark implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException, SQLException {
+        tables = tables.contains("all") ? Table.NAMES : tables;
         work = Project.fresh(Project.ROOT.resolve("benchmarks/target/work"));
 
         try (NiFi started = NiFi.withProduct(work.resolve("nifi"))
@@ -136,7 +139,8 @@ public final class Benchmark implements Callable<Integer> {
                     scale);
             for (Suite suite : suites) {
                 switch (suite) {
-                    case THROUGHPUT -> throughput();
+                    case THROUGHPUT -> throughput(false);
+                    case FIRST -> throughput(true);
                     case TEXT -> text();
                     case CHANGES -> new Changes(this).run();
                     case RECORDS -> new RecordBounds(this).run();
@@ -156,14 +160,14 @@ public final class Benchmark implements Callable<Integer> {
         return 0;
     }
 
-    private void throughput() throws IOException {
+    private void throughput(boolean firstRuns) throws IOException {
         report.heading("table", "job", "seconds", "DuckDB", "baseline", "Spark");
         for (String name : tables) {
             for (Rewriting.Writer writer : writers) {
-                new Throughput(this, Rewriting.by(writer, Table.of(name, scale, duck), this)).run();
+                new Throughput(this, Rewriting.by(writer, Table.of(name, scale, duck), this), firstRuns).run();
             }
         }
-        report.summarize(work.resolve("speed.svg"));
+        report.summarize(work.resolve(firstRuns ? "first.svg" : "speed.svg"));
     }
 
     private void text() throws IOException {

@@ -14,6 +14,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** The fixed cost of a small FlowFile. */
 final class Latency {
@@ -58,18 +59,75 @@ final class Latency {
                     "original",
                     "go");
         }
+        Group upserts = bench.nifi.group("latency");
+        each(
+                "upsert CSV",
+                upserts.add(
+                                "WriteParquetPartitioned",
+                                Map.of(
+                                        "Directory",
+                                        work + "/upserted",
+                                        "Max FlowFiles Per Commit",
+                                        "1",
+                                        "Write Mode",
+                                        "Upsert",
+                                        "Key Columns",
+                                        "order_key, line_number"))
+                        .drop("failure"),
+                "success",
+                csv);
+        each(
+                "a deletion that finds no row",
+                bench.nifi
+                        .group("latency")
+                        .add(
+                                "DeleteParquetRows",
+                                Map.of("Directory", work + "/upserted", "Row Filter", "order_key = 0"))
+                        .drop("failure")
+                        .configure(Map.of("schedulingPeriod", "0 sec")),
+                "success",
+                "go");
+        Group converting = bench.nifi.group("latency");
+        Step encode = converting
+                .add(
+                        "ConvertRecord",
+                        Map.of(
+                                "Record Reader",
+                                RecordServices.csvReader(converting),
+                                "Record Writer",
+                                converting.service("ParquetRecordWriter", Map.of())))
+                .drop("failure");
+        Step decode = converting
+                .add(
+                        "ConvertRecord",
+                        Map.of(
+                                "Record Reader",
+                                converting.service("ParquetRecordReader", Map.of()),
+                                "Record Writer",
+                                converting.service("ParquetRecordWriter", Map.of())))
+                .drop("failure");
+        encode.connect("success", decode);
+        each(
+                "CSV → ParquetRecordWriter, then ParquetRecordReader → ParquetRecordWriter",
+                encode,
+                decode,
+                "success",
+                csv);
+    }
+
+    private void each(String job, Step processor, String relationship, String content) {
+        each(job, processor, processor, relationship, content);
     }
 
     /** The time from the creation of a queue of FlowFiles until the last has passed, divided by their number. */
-    private void each(String job, Step processor, String relationship, String content) {
+    private void each(String job, Step processor, Step last, String relationship, String content) {
         Group group = processor.group();
         Step source = group.add(
                 "GenerateFlowFile",
                 Map.of("Batch Size", Integer.toString(SMALL_FLOWFILES), "generate-ff-custom-text", content));
         source.connect("success", processor);
-        FlowQueue done = processor.keep(relationship);
-
-        processor.start();
+        FlowQueue done = last.keep(relationship);
+        Stream.of(processor, last).distinct().forEach(Step::start);
         double best = Double.MAX_VALUE;
         for (int run = 0; run < WARM_UP_RUNS + bench.runs; run++) {
             group.clear();

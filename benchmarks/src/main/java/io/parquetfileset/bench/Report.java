@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.DoubleSummaryStatistics;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -35,7 +36,7 @@ final class Report {
         return peer == null ? "" : seconds(peer) + String.format(Locale.ROOT, " (%.2fx)", peer / ours);
     }
 
-    /** For the jobs whose speed is the product's own. */
+    /** For the bulk jobs, which make up the means. */
     void count(String table, String job, double againstDuck) {
         ratios.add(new Ratio(table, job, againstDuck));
     }
@@ -47,24 +48,21 @@ final class Report {
         heading("table", "geometric mean against DuckDB", "worst job");
         ratios.stream()
                 .collect(Collectors.groupingBy(Ratio::table, LinkedHashMap::new, Collectors.toList()))
-                .forEach((table, own) -> row(
-                        table,
-                        String.format(
-                                Locale.ROOT,
-                                "%.2fx",
-                                Math.exp(own.stream()
-                                        .mapToDouble(ratio -> Math.log(ratio.againstDuck()))
-                                        .average()
-                                        .orElseThrow())),
-                        String.format(
-                                Locale.ROOT,
-                                "%.2fx",
-                                own.stream()
-                                        .mapToDouble(Ratio::againstDuck)
-                                        .min()
-                                        .orElseThrow())));
+                .forEach(this::mean);
+        mean("all", ratios);
+
         Files.writeString(chart, svg());
+        ratios.clear();
         System.out.println("\nThe chart is " + chart);
+    }
+
+    private void mean(String table, List<Ratio> own) {
+        DoubleSummaryStatistics logs =
+                own.stream().mapToDouble(ratio -> Math.log(ratio.againstDuck())).summaryStatistics();
+        row(
+                table,
+                String.format(Locale.ROOT, "%.2fx", Math.exp(logs.getAverage())),
+                String.format(Locale.ROOT, "%.2fx", Math.exp(logs.getMin())));
     }
 
     private String svg() {

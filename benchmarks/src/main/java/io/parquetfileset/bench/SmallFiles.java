@@ -22,7 +22,7 @@ final class SmallFiles {
     private static final int FILES = 10_000;
     private static final int ROWS_PER_FILE = 50;
     private static final int COMPACTED_FOLDERS = 200;
-    private static final Duration LATENCY = Duration.ofMillis(30);
+    static final Duration LATENCY = Duration.ofMillis(30);
 
     private final Benchmark bench;
     private final Path work;
@@ -82,7 +82,69 @@ final class SmallFiles {
                             null),
                     "fileset.files.read",
                     5 * COMPACTED_FOLDERS);
+            change(
+                    "change a column's type in those 200 files",
+                    "CompactParquetFileSet",
+                    "loads",
+                    Map.of("Column Types", "i STRING"),
+                    "fileset.files.read",
+                    COMPACTED_FOLDERS);
         }
+        if (bench.wants("delete")) {
+            change(
+                    "delete a row, with its partition named",
+                    "DeleteParquetRows",
+                    "set",
+                    Map.of("Row Filter", "k = 5 AND i = 5"),
+                    "record.count",
+                    1);
+            change(
+                    "delete a row that any file may hold",
+                    "DeleteParquetRows",
+                    "set",
+                    Map.of(
+                            "Row Filter",
+                            "text = '%s'"
+                                    .formatted(
+                                            bench.duck.column("SELECT md5('6')").getFirst())),
+                    "record.count",
+                    1);
+            change(
+                    "drop 1,000 partitions",
+                    "DeleteParquetRows",
+                    "set",
+                    Map.of("Row Filter", "k >= 9000"),
+                    "record.count",
+                    1000 * ROWS_PER_FILE);
+        }
+        if (bench.wants("upsert")) {
+            upsert(10);
+            upsert(1000);
+        }
+    }
+
+    private void change(
+            String job, String type, String folder, Map<String, String> properties, String attribute, int expected)
+            throws IOException {
+        Step step = add(type, folder, properties).drop("failure").configure(Map.of("schedulingPeriod", "0 sec"));
+        forgetRequests();
+        report(job, Stopwatch.triggered(step, "success", 1, null), attribute, expected);
+    }
+
+    private void upsert(int partitions) throws IOException {
+        Path rows = work.resolve("rows.parquet");
+        bench.duck.run(
+                "COPY (SELECT i AS k, i, 'changed' AS text FROM range(%d) r(i)) TO '%s'".formatted(partitions, rows));
+        Step writer = add(
+                        "WriteParquetPartitioned",
+                        "set",
+                        Map.of("Write Mode", "Upsert", "Key Columns", "k, i", "Partition By", "k"))
+                .drop("failure");
+        report(
+                String.format(Locale.ROOT, "upsert a row in each of %,d partitions", partitions),
+                Stopwatch.consume(writer.group(), rows, writer, 1, this::forgetRequests),
+                "record.count",
+                partitions);
     }
 
     private Step add(String type, String folder, Map<String, String> own) {
@@ -102,7 +164,7 @@ final class SmallFiles {
                 .formatted(partitions, ROWS_PER_FILE * partitions, rows));
         Step writer = add("WriteParquetPartitioned", folder, Map.of("Input Format", "Parquet", "Partition By", "k"))
                 .drop("failure");
-        Stopwatch.Timing timing = Stopwatch.consume(writer.group(), rows, writer, 1, () -> {});
+        Stopwatch.Timing timing = Stopwatch.consume(writer.group(), rows, writer, 1, this::forgetRequests);
         return loads == 1 ? timing : write(folder, partitions, loads - 1);
     }
 

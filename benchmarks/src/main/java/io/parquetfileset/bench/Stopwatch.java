@@ -45,6 +45,11 @@ final class Stopwatch {
     /** For the JIT compiler, which shares the cores with the job. */
     private static final Duration WARM_UP = Duration.ofSeconds(14);
 
+    /** In place of a number of runs: just one, in a NiFi that has not run the job before. */
+    static final int FIRST_RUN = 0;
+
+    private static final Duration FIRST_RUN_QUIET = Duration.ofSeconds(7);
+
     private Stopwatch() {}
 
     /** Writes out what earlier jobs left in the page cache, which would otherwise be charged to this one. */
@@ -61,6 +66,9 @@ final class Stopwatch {
 
     /** The fastest of {@code runs}. Unless that is 1, the runs that end within the warm-up come before those. */
     private static Timing best(int runs, Lap lap) throws IOException {
+        if (runs == FIRST_RUN) {
+            return lap.run(FIRST_RUN_QUIET);
+        }
         long warm = System.nanoTime() + (runs == 1 ? 0 : WARM_UP.toNanos());
         Timing best = lap.run(Duration.ZERO);
         while (System.nanoTime() < warm) {

@@ -19,12 +19,13 @@ import java.util.stream.IntStream;
  * @param filter selects about one partition in a hundred
  */
 record Table(String name, Path folder, String key, String filter, String codec, Map<String, String> types) {
-    static final List<String> NAMES = List.of("lineitem", "events", "sparse", "documents", "trades");
+    static final List<String> NAMES =
+            List.of("lineitem", "events", "sparse", "documents", "trades", "readings", "requests");
 
     /** Made once, and kept until the build is cleaned. */
     static Table of(String name, double scale, Duck duck) throws IOException {
         Path folder = Project.ROOT.resolve("benchmarks/target/tables/" + name + "-" + scale);
-        String filter = "part BETWEEN 200 AND 209 AND id >= 1000";
+        String filter = "part BETWEEN 100 AND %d AND id >= 1000".formatted(99 + partitionsOf(name) / 100);
         Table table = name.equals("lineitem")
                 ? new Table(
                         name,
@@ -48,6 +49,14 @@ record Table(String name, Path folder, String key, String filter, String codec, 
         duck.column("SELECT column_name || ' ' || column_type FROM (DESCRIBE FROM '%s')".formatted(table.file()))
                 .forEach(column -> table.types.put(column.split(" ", 2)[0], column.split(" ", 2)[1]));
         return table;
+    }
+
+    private static int partitionsOf(String name) {
+        return switch (name) {
+            case "readings" -> 4000;
+            case "requests" -> 200;
+            default -> 1000;
+        };
     }
 
     private void write(double scale, Duck duck) throws IOException {
@@ -86,14 +95,22 @@ list_transform(range(r % 3), lambda x: {sku: (r // 11 + x) % 90000, price: (r //
             case "trades" -> """
 TIMESTAMPTZ '2024-01-01' + to_microseconds(i * 5003 + r % 5000) AS traded, TIMESTAMP '2024-01-02' + to_seconds(r % 9000000) AS settled, 'S' || r % 3000 AS symbol,
 ((r % 100000000)::DECIMAL(18,0) * 0.0001)::DECIMAL(18,4) AS price, (r::DECIMAL(28,0) * 0.0000001)::DECIMAL(38,10) AS notional, (r % 10000)::INTEGER AS quantity, sqrt(r) AS risk""";
+            case "readings" ->
+                "TIMESTAMP '2024-01-01' + to_seconds(i // 4) AS taken, (r % 40)::SMALLINT AS channel, (r // 41 % 90000 / 100)::FLOAT AS value";
+            case "requests" -> """
+    TIMESTAMPTZ '2024-01-01' + to_milliseconds(i * 3) AS received, concat_ws('.', r % 223, r // 223 % 256, r // 57089 % 256, r // 14614799 % 256) AS address, ['GET', 'GET', 'GET', 'POST', 'PUT'][r % 5 + 1] AS method,
+    '/shop/' || ['books', 'garden', 'tools', 'toys'][r // 5 % 4 + 1] || '/item?id=' || r % 700000 || '&page=' || r % 9 AS path, [200, 200, 200, 304, 404, 500][r // 7 % 6 + 1] AS status, r // 3 % 90000 AS bytes,
+    'Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/' || 90 + r % 40 || '.0.' || r % 7 AS agent, CASE WHEN r % 3 = 0 THEN md5((r % 200000)::VARCHAR)::UUID END AS visit, r % 11 = 0 AS cached""";
             default -> throw new IllegalArgumentException("No table is named " + name + "; there are " + NAMES);
         };
         int rows = switch (name) {
             case "events" -> 2_000_000;
             case "trades" -> 4_000_000;
+            case "readings" -> 8_000_000;
+            case "requests" -> 3_000_000;
             default -> 600_000;
         };
-        return "SELECT i AS id, (hash(i, -1) % 1000)::BIGINT AS part, " + columns
+        return "SELECT i AS id, (hash(i, -1) % " + partitionsOf(name) + ")::BIGINT AS part, " + columns
                 + " FROM (SELECT range AS i, (hash(range) >> 12)::BIGINT AS r FROM range(" + (long) (rows * scale)
                 + "))";
     }

@@ -3,11 +3,13 @@ package io.parquetfileset.bench;
 import static java.util.Objects.requireNonNull;
 
 import io.parquetfileset.sandbox.DeltaCommits;
+import io.parquetfileset.sandbox.Group;
 import io.parquetfileset.sandbox.Project;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.IntFunction;
@@ -30,6 +32,9 @@ final class TableJobs {
 
     private final Benchmark bench;
 
+    /** Set while the tables are read from S3. */
+    private @Nullable Mirror mirror;
+
     TableJobs(Benchmark bench) {
         this.bench = bench;
     }
@@ -48,21 +53,36 @@ final class TableJobs {
                     lineitem.filter(),
                     true);
         }
-        if (bench.wants("300,000")) {
-            // A file system allows only so many links to one file.
-            List<Path> small = new ArrayList<>();
-            for (int i = 0; i < 10; i++) {
-                small.add(bench.work.resolve(i + ".parquet"));
-                bench.duck.run("COPY (SELECT range AS id FROM range(10)) TO '%s'".formatted(small.getLast()));
+        for (int count : List.of(10, 10_000)) {
+            if (bench.wants("small files on disk")) {
+                compareSmall(count);
             }
-            compare(
-                    IntStream.range(0, (int) (300_000 * bench.scale))
-                            .mapToObj(i -> small.get(i % 10))
-                            .toList(),
-                    file -> KEY + "=" + file / 100 + "/" + file + ".parquet",
-                    KEY + " = 7",
-                    false);
+            if (bench.wants("small files on S3")) {
+                try (Mirror s3 = new Mirror(Project.fresh(bench.work.resolve("s3")))) {
+                    mirror = s3;
+                    compareSmall(count);
+                } finally {
+                    mirror = null;
+                }
+            }
         }
+        if (bench.wants("300,000")) {
+            compareSmall((int) (300_000 * bench.scale));
+        }
+    }
+
+    private void compareSmall(int count) throws IOException {
+        // A file system allows only so many links to one file.
+        List<Path> small = new ArrayList<>();
+        for (int i = 0; i < 10; i++) {
+            small.add(bench.work.resolve(i + ".parquet"));
+            bench.duck.run("COPY (SELECT range AS id FROM range(10)) TO '%s'".formatted(small.getLast()));
+        }
+        compare(
+                IntStream.range(0, count).mapToObj(i -> small.get(i % 10)).toList(),
+                file -> KEY + "=" + file / 100 + "/" + file + ".parquet",
+                KEY + " = 0",
+                false);
     }
 
     private void compare(List<Path> originals, IntFunction<String> names, String filter, boolean thoroughly)
@@ -121,24 +141,30 @@ final class TableJobs {
         long count() throws IOException;
     }
 
+    private Stopwatch.Timing read(Path folder, String filter) throws IOException {
+        Group group = bench.nifi.group("table");
+        Map<String, String> properties =
+                new HashMap<>(mirror == null ? Map.of("Directory", folder.toString()) : mirror.of(folder, group));
+        properties.put("Output Format", "CSV");
+        if (!filter.isEmpty()) {
+            properties.put("Row Filter", filter);
+        }
+        return Stopwatch.read(group, properties, bench.runs, null);
+    }
+
     /** Returns the number of rows. */
     private String time(
             Path folder, int files, String as, String filter, @Nullable String expected, @Nullable Reader own)
             throws IOException {
-        Stopwatch.Timing all = Stopwatch.read(
-                bench.nifi.group(as), Map.of("Directory", folder.toString(), "Output Format", "CSV"), bench.runs, null);
-        Stopwatch.Timing pruned = Stopwatch.read(
-                bench.nifi.group(as),
-                Map.of("Directory", folder.toString(), "Output Format", "CSV", "Row Filter", filter),
-                bench.runs,
-                null);
+        Stopwatch.Timing all = read(folder, "");
+        Stopwatch.Timing pruned = read(folder, filter);
         String rows = requireNonNull(all.attributes().get("record.count"));
         long start = System.nanoTime();
         if ((expected != null && !expected.equals(rows)) || (own != null && own.count() != Long.parseLong(rows))) {
             throw new IllegalStateException("As %s, the files gave %s rows".formatted(as, rows));
         }
         bench.report.row(
-                Integer.toString(files),
+                files + (mirror == null ? "" : " on S3"),
                 as,
                 Report.seconds(all.seconds()),
                 Report.against(own == null ? null : Double.valueOf((System.nanoTime() - start) / 1e9), all.seconds()),

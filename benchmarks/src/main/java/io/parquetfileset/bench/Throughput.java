@@ -25,7 +25,11 @@ final class Throughput {
     private final Path out;
     private final boolean lineitem;
 
-    Throughput(Benchmark bench, Table table) {
+    /** Whether each job is timed once, as the first of a NiFi that has just started. */
+    private final boolean firstRuns;
+
+    Throughput(Benchmark bench, Table table, boolean firstRuns) {
+        this.firstRuns = firstRuns;
         this.bench = bench;
         this.table = table;
         out = bench.work.resolve("out");
@@ -34,10 +38,14 @@ final class Throughput {
 
     void run() throws IOException {
         read("many files → CSV", true, "", Format.CSV);
-        read("pruned query → CSV", true, table.filter(), Format.CSV);
+
         read("one file → JSON Lines", false, "", Format.JSON_LINES);
         read("many files → Parquet", true, "", Format.PARQUET);
         write("Parquet → partitions", false, table.key(), table.key(), "");
+        if (firstRuns) {
+            return;
+        }
+        read("pruned query → CSV", true, table.filter(), Format.CSV);
         if (lineitem) {
             read("one file → CSV", false, "", Format.CSV);
             dialect();
@@ -49,6 +57,14 @@ final class Throughput {
                     "left(ship_date::STRING, 7)",
                     "format(/ship_date, 'yyyy-MM')");
         }
+    }
+
+    private Group group(String job) throws IOException {
+        if (firstRuns) {
+            bench.nifi.kill();
+            bench.nifi.start();
+        }
+        return bench.nifi.group(job);
     }
 
     private void read(String job, boolean many, String filter, Format format) throws IOException {
@@ -76,7 +92,7 @@ final class Throughput {
                 expected,
                 format,
                 format == Format.CSV,
-                () -> Stopwatch.read(bench.nifi.group(job), properties, runs, out)
+                () -> Stopwatch.read(group(job), properties, firstRuns ? Stopwatch.FIRST_RUN : runs, out)
                         .seconds());
         String query = "COPY (FROM '%s'%s) TO ".formatted(many ? input + "/*/*.parquet" : input, where);
         List<String> forms = new ArrayList<>(List.of(query + "'%s/rows' (FORMAT %s)".formatted(out, format.duckName)));
@@ -95,7 +111,7 @@ final class Throughput {
                         () -> spark(Spark.export("SELECT * FROM parquet.`%s`%s".formatted(input, where), format, out)))
                 : null;
         report(job, ours, duck, baseline, spark);
-        if (many || format != Format.CSV) {
+        if (filter.isEmpty() && (many || format != Format.CSV)) {
             bench.report.count(table.name(), job, duck / ours);
         }
     }
@@ -140,7 +156,7 @@ final class Throughput {
         int partitions = Integer.parseInt(bench.duck
                 .column("SELECT count(DISTINCT %s) FROM '%s'".formatted(expression, table.file()))
                 .getFirst());
-        Group group = bench.nifi.group(job);
+        Group group = group(job);
         Map<String, String> properties = fromCsv
                 ? Map.of("Column Types", Walkthrough.columnTypes(), "Partition By", partitionBy, "File", "data.parquet")
                 : Map.of("Input Format", "Parquet", "Partition By", partitionBy);
@@ -148,7 +164,12 @@ final class Throughput {
                 expected,
                 Format.PARTITIONS,
                 false,
-                () -> Stopwatch.write(group, fromCsv ? table.csv() : table.file(), properties, bench.runs, out)
+                () -> Stopwatch.write(
+                                group,
+                                fromCsv ? table.csv() : table.file(),
+                                properties,
+                                firstRuns ? Stopwatch.FIRST_RUN : bench.runs,
+                                out)
                         .seconds());
         int files = bench.duck.column("FROM glob('" + out + "/*/*.parquet')").size();
         if (files != partitions) {

@@ -81,7 +81,7 @@ public final class Rest {
         return HttpRequest.newBuilder(URI.create(base + "/nifi-api" + path)).timeout(Duration.ofMinutes(2));
     }
 
-    static InputStream send(HttpRequest.Builder builder) throws IOException {
+    public static InputStream send(HttpRequest.Builder builder) throws IOException {
         HttpRequest request = builder.build();
         try {
             HttpResponse<InputStream> response = HTTP.send(request, HttpResponse.BodyHandlers.ofInputStream());
