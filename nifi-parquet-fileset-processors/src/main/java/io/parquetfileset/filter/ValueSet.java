@@ -3,6 +3,7 @@ package io.parquetfileset.filter;
 import io.parquetfileset.rows.DistinctValues;
 import io.parquetfileset.rows.Fitting;
 import io.parquetfileset.rows.Ordering;
+import io.parquetfileset.rows.Sieve;
 import io.parquetfileset.rows.UnfitException;
 import io.parquetfileset.rows.Values;
 import io.parquetfileset.rows.Vector;
@@ -68,6 +69,7 @@ public final class ValueSet implements ValueTest {
     private final Ordering ordering;
     private final Values sorted;
     private final boolean range;
+    private final Sieve sieve;
     private final @Nullable List<Values> points;
 
     private ValueSet(ColumnType type, Values sorted, boolean range) {
@@ -75,6 +77,8 @@ public final class ValueSet implements ValueTest {
         this.sorted = sorted;
         this.range = range;
         ordering = Ordering.of(type);
+        sieve = new Sieve(type, sorted.count());
+        IntStream.range(0, sorted.count()).forEach(at -> sieve.add(sorted, at));
         points = range || sorted.count() > MAX_POINTS
                 ? null
                 : IntStream.range(0, sorted.count())
@@ -106,7 +110,7 @@ public final class ValueSet implements ValueTest {
 
     @Override
     public boolean accepts(Values values, int at) {
-        return hasAnyBetween(values, at, at);
+        return (range || sieve.mightHave(values, at)) && hasAnyBetween(values, at, at);
     }
 
     @Override

@@ -4,6 +4,7 @@ import io.parquetfileset.rows.Boxing;
 import io.parquetfileset.rows.ByteSink;
 import io.parquetfileset.rows.Bytes;
 import io.parquetfileset.rows.Printer;
+import io.parquetfileset.rows.Sieve;
 import io.parquetfileset.rows.Values;
 import io.parquetfileset.schema.ColumnType;
 import io.parquetfileset.schema.ColumnType.BinaryType;
@@ -52,13 +53,15 @@ final class ValueTests {
             case Condition.In in
             when type instanceof TextType && !in.literals().stream().allMatch(Literal::quoted) ->
                 byMeaning(in.literals(), in.negated() ? Operator.EQUAL.not() : Operator.EQUAL, zone);
-            case Condition.In in ->
-                new Membership(
-                        in.literals().stream()
-                                .map(literal -> probe(literal, leaf, type, zone))
-                                .sorted(Probe::order)
-                                .toArray(Probe[]::new),
-                        in.negated());
+            case Condition.In in -> {
+                Probe[] sorted = in.literals().stream()
+                        .map(literal -> probe(literal, leaf, type, zone))
+                        .sorted(Probe::order)
+                        .toArray(Probe[]::new);
+                Sieve sieve = new Sieve(type, sorted.length);
+                exact(sorted).forEach(value -> sieve.add(value, 0));
+                yield new Membership(sorted, sieve, in.negated());
+            }
             case Condition.Like like
             when type instanceof TextType || type instanceof BinaryType ->
                 new Likeness(like.pattern(), like.pattern().prefix(), like.negated());
@@ -148,7 +151,7 @@ final class ValueTests {
         }
     }
 
-    private record Membership(Probe[] sorted, boolean negated) implements ValueTest {
+    private record Membership(Probe[] sorted, Sieve sieve, boolean negated) implements ValueTest {
         /** The first literal that is not below the value. */
         private int ceiling(Values values, int at) {
             int low = 0;
@@ -165,7 +168,7 @@ final class ValueTests {
 
         @Override
         public boolean accepts(Values values, int at) {
-            int next = ceiling(values, at);
+            int next = sieve.mightHave(values, at) ? ceiling(values, at) : sorted.length;
             return (next < sorted.length && sorted[next].compare(values, at) == 0) != negated;
         }
 
@@ -182,7 +185,7 @@ final class ValueTests {
 
         @Override
         public boolean mightRefuseWithin(Values bounds) {
-            return new Membership(sorted, !negated).mightAcceptWithin(bounds);
+            return new Membership(sorted, sieve, !negated).mightAcceptWithin(bounds);
         }
 
         @Override

@@ -60,7 +60,7 @@ public final class DistinctValues {
         return slots[slotOf(keyOf(array, start, length), array, start, length)] - 1;
     }
 
-    private static long keyOf(byte[] array, int start, int length) {
+    static long keyOf(byte[] array, int start, int length) {
         return length < 8
                 ? (ByteSink.getLong(array, start) & ((1L << (8 * length)) - 1)) | (long) length << 56
                 : hash(array, start, length);
@@ -77,7 +77,12 @@ public final class DistinctValues {
     }
 
     private int home(long key) {
-        return (int) (((key ^ (key >>> 32)) * MIX) >>> shift);
+        return (int) (spread(key) >>> shift);
+    }
+
+    /** Its high bits depend on all of the key's. */
+    static long spread(long key) {
+        return (key ^ (key >>> 32)) * MIX;
     }
 
     private static long hash(byte[] array, int start, int length) {

@@ -4,6 +4,8 @@ import io.parquetfileset.rows.Batch;
 import io.parquetfileset.rows.ByteSink;
 import io.parquetfileset.rows.Bytes;
 import io.parquetfileset.rows.DistinctValues;
+import io.parquetfileset.rows.Sieve;
+import io.parquetfileset.schema.ColumnType;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.stream.IntStream;
@@ -18,6 +20,7 @@ final class KeyTable {
     private int[] rows;
     private int[] versionOf;
     private boolean[] outdated = new boolean[0];
+    private Sieve sieve = new Sieve(ColumnType.BINARY, 0);
 
     KeyTable(int expected, int expectedBytes) {
         keys = new DistinctValues(new Bytes(expected, expectedBytes), expected);
@@ -60,13 +63,19 @@ final class KeyTable {
     /** After the last {@link #add}. */
     void seal() {
         outdated = new boolean[keys.values().count()];
+        sieve = new Sieve(ColumnType.BINARY, outdated.length);
+        for (int key = 0; key < outdated.length; key++) {
+            sieve.add(keys.values(), key);
+        }
     }
 
     /** Whether a stored row gives way to an incoming one. If it is the later of the two, that one gives way. */
     boolean meet(Batch stored, int row, KeyColumns columns, ByteSink scratch) {
         scratch.resize(0);
         columns.writeKey(stored, row, scratch);
-        int key = keys.find(scratch.array(), 0, scratch.size());
+        int key = sieve.mightHave(scratch.array(), 0, scratch.size())
+                ? keys.find(scratch.array(), 0, scratch.size())
+                : -1;
         if (key < 0) {
             return false;
         }
