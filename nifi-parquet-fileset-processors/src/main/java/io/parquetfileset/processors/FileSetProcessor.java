@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CancellationException;
 import java.util.function.BiConsumer;
+import org.apache.nifi.annotation.lifecycle.OnAdded;
 import org.apache.nifi.annotation.lifecycle.OnScheduled;
 import org.apache.nifi.components.ConfigVerificationResult;
 import org.apache.nifi.components.PropertyDescriptor;
@@ -96,6 +97,12 @@ public abstract class FileSetProcessor extends AbstractProcessor implements Veri
                 seen = SeenColumns.of(context, columns);
             }
         });
+    }
+
+    /** NiFi also calls it for each processor of a flow that it loads. */
+    @OnAdded
+    public final void prepare() {
+        Rehearsal.start();
     }
 
     /** The files may change while the processor runs. */
