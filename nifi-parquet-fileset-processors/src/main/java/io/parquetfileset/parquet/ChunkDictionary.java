@@ -75,12 +75,20 @@ record ChunkDictionary(Values values, int[] numbers) {
 
     private static void renumber(
             Vector piece, int from, int to, DistinctValues distinct, int[] known, int[] numbers, int shift) {
+        // Most entries have been seen before, and a loop that only looks them up is several times as fast.
+        int unknown = 0;
         for (int row = from; row < to; row++) {
-            int at = piece.position(row);
-            if (known[at] == 0) {
-                known[at] = distinct.number(piece.values(), at) + 1;
+            numbers[row + shift] = known[piece.position(row)] - 1;
+            unknown |= numbers[row + shift];
+        }
+        for (int row = from; unknown < 0 && row < to; row++) {
+            if (numbers[row + shift] < 0) {
+                int at = piece.position(row);
+                if (known[at] == 0) {
+                    known[at] = distinct.number(piece.values(), at) + 1;
+                }
+                numbers[row + shift] = known[at] - 1;
             }
-            numbers[row + shift] = known[at] - 1;
         }
     }
 

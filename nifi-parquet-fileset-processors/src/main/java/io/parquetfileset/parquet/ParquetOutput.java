@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.parquetfileset.rows.ByteSink;
 import io.parquetfileset.schema.SchemaJson;
-import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -23,6 +22,7 @@ import org.apache.parquet.hadoop.ParquetFileWriter;
 import org.apache.parquet.hadoop.metadata.ColumnPath;
 import org.apache.parquet.io.OutputFile;
 import org.apache.parquet.io.PositionOutputStream;
+import shaded.parquet.org.apache.thrift.TBase;
 import shaded.parquet.org.apache.thrift.TException;
 import shaded.parquet.org.apache.thrift.protocol.TCompactProtocol;
 import shaded.parquet.org.apache.thrift.transport.TIOStreamTransport;
@@ -188,7 +188,7 @@ public final class ParquetOutput {
         ByteSink tail = sink.pending;
         int length = ByteSink.getInt(tail.array(), tail.size() - 8);
         int start = tail.size() - 8 - length;
-        FileMetaData footer = Util.readFileMetaData(new ByteArrayInputStream(tail.array(), start, length));
+        FileMetaData footer = parse(new Slice(tail.array(), start, start + length), new FileMetaData());
         tail.resize(start);
         return footer;
     }
@@ -208,7 +208,7 @@ public final class ParquetOutput {
             @Override
             public RowGroup get(int index) {
                 RowGroup group = index < earlierGroups.size()
-                        ? parse(earlierGroups.get(index))
+                        ? parse(new Slice(earlierGroups.get(index), 0, earlierGroups.get(index).length), new RowGroup())
                         : last.get(index - earlierGroups.size());
                 group.setOrdinal((short) index).setOrdinalIsSet(index <= Short.MAX_VALUE);
                 return layout.sortingColumns.isEmpty() ? group : group.setSorting_columns(layout.sortingColumns);
@@ -220,14 +220,15 @@ public final class ParquetOutput {
         sink.pending.put(ParquetFileWriter.MAGIC);
     }
 
-    private static RowGroup parse(byte[] bytes) {
-        RowGroup group = new RowGroup();
+    private static <T extends TBase<?, ?>> T parse(Slice bytes, T into) {
         try {
-            new Thrift(true).parse(new Slice(bytes, 0, bytes.length), group);
+            if (new Thrift(true).parse(bytes, into) < 0) {
+                throw new IllegalStateException("The new footer is cut short");
+            }
         } catch (TException e) {
             throw new IllegalStateException(e);
         }
-        return group;
+        return into;
     }
 
     /** Collects the writer's many small writes, and passes on large pages as they are. */

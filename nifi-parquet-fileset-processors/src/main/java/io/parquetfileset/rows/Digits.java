@@ -79,15 +79,35 @@ public final class Digits {
         double magnitude = Math.abs(value);
         long millionths = (long) Math.rint(value * 1e6);
         if (magnitude >= 1e-3 && magnitude < 1e7 && millionths / 1e6 == value) {
-            decimal(millionths, 6, out);
-            int end = out.size();
-            for (int zeros = 0; zeros < 5 && out.array()[end - 1] == '0'; zeros++) {
-                end--;
-            }
-            out.resize(end);
+            withoutFinalZeros(millionths, 6, out);
         } else {
             out.put(Double.toString(value));
         }
+    }
+
+    /** The text of {@link Float#toString}, found directly for the common values with up to six digits. */
+    public static void floating(float value, ByteSink out) {
+        double magnitude = Math.abs(value);
+        int scale = 6;
+        while (scale > 0 && magnitude * POWERS[scale] >= 1e6) {
+            scale--;
+        }
+        double units = Math.rint((double) value * POWERS[scale]);
+        if (scale > 0 && magnitude >= 1e-3 && (float) (units / POWERS[scale]) == value) {
+            withoutFinalZeros((long) units, scale, out);
+        } else {
+            out.put(Float.toString(value));
+        }
+    }
+
+    /** One digit of the fraction always stays. */
+    private static void withoutFinalZeros(long unscaled, int scale, ByteSink out) {
+        decimal(unscaled, scale, out);
+        int end = out.size();
+        for (int zeros = 1; zeros < scale && out.array()[end - 1] == '0'; zeros++) {
+            end--;
+        }
+        out.resize(end);
     }
 
     public static void date(long epochDay, ByteSink out) {

@@ -47,6 +47,8 @@ public interface Printer {
             case FloatType floating
             when floating.bits() == 64 ->
                 (values, at, out) -> Digits.floating(Double.longBitsToDouble(((Longs) values).get(at)), out);
+            case FloatType unused ->
+                (values, at, out) -> Digits.floating((float) Double.longBitsToDouble(((Longs) values).get(at)), out);
             case DecimalType decimal
             when decimal.fitsLong() ->
                 (values, at, out) -> Digits.decimal(((Longs) values).get(at), decimal.scale(), out);

@@ -27,6 +27,9 @@ class DigitsTest {
             assertThat(text(out -> Digits.decimal(value, scale, out)))
                     .isEqualTo(BigDecimal.valueOf(value, scale).toPlainString());
             assertThat(text(out -> Digits.floating(floating, out))).isEqualTo(Double.toString(floating));
+            float narrow =
+                    i % 3 == 0 ? (float) floating : (float) (random.nextInt(20_000_000) / Math.pow(-10, scale % 11));
+            assertThat(text(out -> Digits.floating(narrow, out))).isEqualTo(Float.toString(narrow));
         }
     }
 
