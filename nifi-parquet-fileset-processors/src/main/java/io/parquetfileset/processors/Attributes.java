@@ -13,6 +13,7 @@ final class Attributes {
     static final String FILES_WRITTEN = "fileset.files.written";
     static final String PARTITIONS_WRITTEN = "fileset.partitions.written";
     static final String FILES_REMOVED = "fileset.files.removed";
+    static final String WRITE = "fileset.write";
     static final String DELETION = "fileset.deletion";
     static final String LOAD_COMPLETE = "fileset.load.complete";
     static final String FRAGMENT_ID = "fragment.identifier";

@@ -12,6 +12,7 @@ import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import org.apache.nifi.flowfile.FlowFile;
 import org.apache.nifi.processor.ProcessSession;
 import org.apache.nifi.processor.Relationship;
@@ -71,9 +72,13 @@ final class FlowFileInput implements Input {
 
     @Override
     public boolean hasSucceededHere() {
-        // A deletion and a compaction name the folder too, but count no partitions.
-        return flowFile.getAttribute(Attributes.PARTITIONS_WRITTEN) != null
-                && destination.directory().equals(flowFile.getAttribute(Attributes.DIRECTORY));
+        return stamp().equals(flowFile.getAttribute(Attributes.WRITE));
+    }
+
+    /** What it bears after success. The folder's name would not do, since children and other processors have that too. */
+    String stamp() {
+        String write = String.join("\n", flowFile.getAttribute("uuid"), destination.directory(), destination.layout());
+        return UUID.nameUUIDFromBytes(write.getBytes(UTF_8)).toString();
     }
 
     @Override

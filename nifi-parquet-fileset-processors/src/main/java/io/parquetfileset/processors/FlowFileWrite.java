@@ -198,13 +198,12 @@ final class FlowFileWrite {
         }
         switch (outcome) {
             case Outcome.Written(long rows) -> {
-                FlowFile done = session.putAttribute(
+                FlowFile done = session.putAllAttributes(
                         session.putAllAttributes(
                                 session.removeAllAttributes(
                                         flowFile, Set.of(Attributes.ERROR, Attributes.LOAD_COMPLETE)),
                                 attributes),
-                        Attributes.RECORD_COUNT,
-                        Long.toString(rows));
+                        Map.of(Attributes.RECORD_COUNT, Long.toString(rows), Attributes.WRITE, input.stamp()));
                 session.getProvenanceReporter()
                         .send(done, directory, TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - started));
                 session.adjustCounter("Rows Written", rows, false);

@@ -69,6 +69,9 @@ import org.jspecify.annotations.Nullable;
             description = "The files of the commit that this FlowFile was part of."),
     @WritesAttribute(attribute = Attributes.PARTITIONS_WRITTEN, description = "The folders that got those files."),
     @WritesAttribute(
+            attribute = Attributes.WRITE,
+            description = "A value by which a FlowFile that is sent again is told from one that is retried."),
+    @WritesAttribute(
             attribute = Attributes.LOAD_COMPLETE,
             description =
                     "For a part of a load of known size: true if the load is whole and published, false while the part is staged and waits."),

@@ -12,8 +12,10 @@ import io.parquetfileset.testing.Flow;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -286,5 +288,25 @@ class LoadsTest {
         Files.delete(folder.resolve(Flow.files(folder).getLast()));
         next.get().run(written).one("success");
         assertValues(1, 2, 3, 4);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"a compaction", "a deletion", "its parent's write"})
+    void aRetryBringsBackNoReplacedRowsWhateverNamedTheFolderBefore(String before) {
+        Flow earlier = switch (before) {
+            case "a compaction" -> new Flow(CompactParquetFileSet.class, folder).run();
+            case "a deletion" -> Flow.deleter(folder, "v = 0").run();
+            default -> appender().run(json("{'k':3,'v':30}"));
+        };
+        Map<String, String> attributes = new HashMap<>(earlier.one("success").getAttributes());
+        attributes.put("uuid", UUID.randomUUID().toString());
+        byte[] rows = json("{'k':3,'v':3}").getBytes(UTF_8);
+        appender().run(rows, attributes).one("success");
+        part("a", 0, "{'k':3,'v':10}").succeeded();
+        part("a", 1, "{'k':3,'v':11}").succeeded();
+
+        appender().run(rows, attributes).one("success");
+
+        assertValues(1, 2, 10, 11);
     }
 }
