@@ -77,8 +77,8 @@ final class FlowFileInput implements Input {
 
     /** What it bears after success. The folder's name would not do, since children and other processors have that too. */
     String stamp() {
-        String write = String.join("\n", flowFile.getAttribute("uuid"), destination.directory(), destination.layout());
-        return UUID.nameUUIDFromBytes(write.getBytes(UTF_8)).toString();
+        return UUID.nameUUIDFromBytes((key() + destination.directory()).getBytes(UTF_8))
+                .toString();
     }
 
     @Override

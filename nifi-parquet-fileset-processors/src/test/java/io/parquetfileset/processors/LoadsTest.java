@@ -291,7 +291,7 @@ class LoadsTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"a compaction", "a deletion", "its parent's write"})
+    @ValueSource(strings = {"a compaction", "a deletion", "its parent's write", "its write with other content"})
     void aRetryBringsBackNoReplacedRowsWhateverNamedTheFolderBefore(String before) {
         Flow earlier = switch (before) {
             case "a compaction" -> new Flow(CompactParquetFileSet.class, folder).run();
@@ -299,7 +299,9 @@ class LoadsTest {
             default -> appender().run(json("{'k':3,'v':30}"));
         };
         Map<String, String> attributes = new HashMap<>(earlier.one("success").getAttributes());
-        attributes.put("uuid", UUID.randomUUID().toString());
+        if (!before.endsWith("other content")) {
+            attributes.put("uuid", UUID.randomUUID().toString());
+        }
         byte[] rows = json("{'k':3,'v':3}").getBytes(UTF_8);
         appender().run(rows, attributes).one("success");
         part("a", 0, "{'k':3,'v':10}").succeeded();
