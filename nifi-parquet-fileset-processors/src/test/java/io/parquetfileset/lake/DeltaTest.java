@@ -25,6 +25,8 @@ import org.apache.nifi.util.MockFlowFile;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class DeltaTest {
     @TempDir
@@ -94,6 +96,24 @@ class DeltaTest {
         log.commit(log.add("Bern", 8, 8, true));
         assertThat(reader.tick().logged()).contains("Version 5 updates or deletes rows", "Changed Rows");
         assertThat(ids(reader.set("Changed Rows", "Skip").tick())).containsExactly(8);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aRunThatIsStoppedHalfWayEndsOnItsVersion(boolean scheduled) throws IOException {
+        Flow reader = Flow.reader(log.folder, "Max Files Per Work Unit", "1");
+        assertThat(ids(reader.stopAfterOneUnit(scheduled))).containsExactly(3, 4);
+        log.commit(log.add("Zug", 5, 6, true));
+        log.commit(
+                log.add("San José+", 1, 1, false),
+                log.add("San José+", 2, 2, false),
+                DeltaLog.remove("San José+", 1, 2, false));
+        assertThat(ids(reader.stopAfterOneUnit(scheduled))).containsExactly(1, 2);
+        if (scheduled) {
+            assertThat(ids(reader.tick())).containsExactly(5, 6);
+        } else {
+            assertThat(reader.total("record.count")).isEqualTo(4);
+        }
     }
 
     @Test

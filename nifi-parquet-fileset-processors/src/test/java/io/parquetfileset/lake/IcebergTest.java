@@ -45,6 +45,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class IcebergTest {
     @TempDir
@@ -134,6 +135,26 @@ class IcebergTest {
                         .run()
                         .error())
                 .contains("may have expired");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aRunThatIsStoppedHalfWayEndsOnItsSnapshot(boolean scheduled) throws IOException {
+        RandomIcebergTable random = new RandomIcebergTable(folder, 2, 0);
+        random.append(2);
+        random.append(2);
+        Flow reader = Flow.reader(folder, "Max Files Per Work Unit", "1");
+        List<Long> read = new ArrayList<>(ids(reader.stopAfterOneUnit(scheduled)));
+        assertThat(read).hasSize(2);
+        random.append(2);
+        random.rewrite();
+        read.addAll(ids(reader.stopAfterOneUnit(scheduled)));
+        assertThat(read).containsExactlyInAnyOrder(0L, 1L, 2L, 3L);
+        if (scheduled) {
+            assertThat(ids(reader.tick())).containsExactly(4L, 5L);
+        } else {
+            assertThat(reader.total("record.count")).isEqualTo(4);
+        }
     }
 
     @Test

@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.parquetfileset.testing.Duck;
 import io.parquetfileset.testing.Flow;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
@@ -14,11 +13,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.nifi.components.state.Scope;
-import org.apache.nifi.json.JsonRecordSetWriter;
-import org.apache.nifi.logging.ComponentLog;
-import org.apache.nifi.schema.access.SchemaNotFoundException;
-import org.apache.nifi.serialization.RecordSetWriter;
-import org.apache.nifi.serialization.record.RecordSchema;
 import org.apache.nifi.util.MockFlowFile;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -166,20 +160,7 @@ class ScheduleTest {
     void aRunKeepsItsColumnsAcrossARestart() throws IOException {
         Duck.write(folder.resolve("a.parquet"), "SELECT 1 AS id, 'x' AS größe");
         file("b.parquet", 2);
-        Flow flow = Flow.reader(folder, "Max Files Per Work Unit", "1");
-        // With a looped-back failure, back pressure ends the tick, here after one unit.
-        flow.recordWriter(new JsonRecordSetWriter() {
-            @Override
-            public RecordSetWriter createWriter(
-                    ComponentLog log, RecordSchema schema, OutputStream out, Map<String, String> variables)
-                    throws IOException, SchemaNotFoundException {
-                flow.runner.setRelationshipUnavailable("success");
-                return super.createWriter(log, schema, out, variables);
-            }
-        });
-        flow.runner.setIncomingConnection(true);
-        flow.runner.setNonLoopConnection(false);
-        flow.runner.run();
+        Flow flow = Flow.reader(folder, "Max Files Per Work Unit", "1").stopAfterOneUnit(true);
         flow.one("success");
         assertThat(restarted(flow).tick().lines()).containsExactly(json("{'id':2,'größe':null}"));
     }

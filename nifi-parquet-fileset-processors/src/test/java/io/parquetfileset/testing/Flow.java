@@ -9,6 +9,7 @@ import io.parquetfileset.processors.DeleteParquetRows;
 import io.parquetfileset.processors.ReadParquetFileSet;
 import io.parquetfileset.processors.WriteParquetPartitioned;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.file.Files;
@@ -22,10 +23,15 @@ import org.apache.nifi.components.ConfigVerificationResult;
 import org.apache.nifi.components.ValidationResult;
 import org.apache.nifi.controller.ControllerService;
 import org.apache.nifi.controller.VerifiableControllerService;
+import org.apache.nifi.json.JsonRecordSetWriter;
 import org.apache.nifi.json.JsonTreeReader;
+import org.apache.nifi.logging.ComponentLog;
 import org.apache.nifi.processor.Processor;
 import org.apache.nifi.processor.VerifiableProcessor;
 import org.apache.nifi.reporting.InitializationException;
+import org.apache.nifi.schema.access.SchemaNotFoundException;
+import org.apache.nifi.serialization.RecordSetWriter;
+import org.apache.nifi.serialization.record.RecordSchema;
 import org.apache.nifi.util.MockComponentLog;
 import org.apache.nifi.util.MockConfigurationContext;
 import org.apache.nifi.util.MockFlowFile;
@@ -175,6 +181,32 @@ public final class Flow {
         runner.clearTransferState();
         runner.run(1, false);
         return this;
+    }
+
+    /** Starts a reader, and stops it at back pressure, which its first unit brings. That unit is JSON. */
+    public Flow stopAfterOneUnit(boolean scheduled) {
+        recordWriter(
+                new JsonRecordSetWriter() {
+                    @Override
+                    public RecordSetWriter createWriter(
+                            ComponentLog log, RecordSchema schema, OutputStream out, Map<String, String> variables)
+                            throws IOException, SchemaNotFoundException {
+                        runner.setRelationshipUnavailable("success");
+                        return super.createWriter(log, schema, out, variables);
+                    }
+                },
+                "output-grouping",
+                "output-oneline");
+        // A scheduled run would wait out the back pressure, were its failure not looped back.
+        runner.setIncomingConnection(true);
+        runner.setNonLoopConnection(!scheduled);
+        runner.clearTransferState();
+        if (!scheduled && runner.isQueueEmpty()) {
+            runner.enqueue("");
+        }
+        runner.run(1, true);
+        runner.setRelationshipAvailable("success");
+        return set("Output Format", "JSON Lines");
     }
 
     public List<MockFlowFile> all(String relationship) {
