@@ -93,7 +93,7 @@ final class Latency {
                         "ConvertRecord",
                         Map.of(
                                 "Record Reader",
-                                RecordServices.csvReader(converting),
+                                RecordServices.csvReader(converting, true),
                                 "Record Writer",
                                 converting.service("ParquetRecordWriter", Map.of())))
                 .drop("failure");
