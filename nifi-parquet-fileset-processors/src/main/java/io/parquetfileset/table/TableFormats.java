@@ -45,12 +45,9 @@ public final class TableFormats {
         ICEBERG
     }
 
-    /** Null unless the folder itself is a table of such a format. */
+    /** Null unless the folder itself is a table of such a format. It may have been plain a moment ago. */
     public static @Nullable Format formatOf(Storage folder) throws IOException {
         try {
-            if (folder.remote() && PLAIN.getIfPresent(folder) != null) {
-                return null;
-            }
             return shows(folder, "", "_delta_log") ? Format.DELTA : shows(folder, "", ICEBERG) ? Format.ICEBERG : null;
         } catch (AccessDeniedException mayStillReadAFile) {
             return null;

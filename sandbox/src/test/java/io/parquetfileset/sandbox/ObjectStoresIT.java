@@ -118,7 +118,9 @@ class ObjectStoresIT {
                 .hasSize(50);
         Map<Boolean, List<String>> listings =
                 s3.requests().stream().collect(Collectors.partitioningBy(request -> request.contains("list-type")));
-        assertThat(listings.get(true)).hasSize(3);
+        assertThat(listings.get(true))
+                .as("three of the set, and a look for each table format")
+                .hasSize(5);
         // The log is looked at before the listing, and after it.
         assertThat(listings.get(false).subList(0, 2)).allMatch(request -> request.matches("HEAD .*/_fileset/log/.*"));
         assertThat(listings.get(false).stream().skip(2)).hasSize(50).allMatch(request -> request.startsWith("GET"));
@@ -140,8 +142,8 @@ class ObjectStoresIT {
         assertThat(forFiles.get(true)).hasSize(15).allMatch(request -> request.startsWith("GET"));
         assertThat(forFiles.get(false))
                 .filteredOn(request -> request.contains("comp=list"))
-                .as("two of the set, and two of its log")
-                .hasSize(4);
+                .as("two of the set, two of its log, and a look for each table format")
+                .hasSize(6);
     }
 
     @Test

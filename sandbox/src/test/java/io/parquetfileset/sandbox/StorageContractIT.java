@@ -282,7 +282,9 @@ class StorageContractIT {
     }
 
     @Test
-    void aCopyOfADeltaTableIsRead(@TempDir Path local) throws IOException {
+    void aCopyOfADeltaTableIsReadWhereAPlainFolderHasJustBeen(@TempDir Path local) throws IOException {
+        connected(Flow.writer(directory + "/table")).run(json("{'id':0}")).succeeded();
+        assertThat(connected(Flow.reader(directory + "/table")).run().lines()).hasSize(1);
         DeltaLog log = DeltaLog.ofCities(local);
         log.commit(log.add("San José", 1, 1, true));
         for (String path : List.of(
