@@ -39,8 +39,6 @@ final class Mirror implements AutoCloseable {
         for (Path file : List.copyOf(copied)) {
             if (!files.contains(file) && copied.remove(file)) {
                 Rest.send(request(file).DELETE()).close();
-                // s3proxy keeps a folder that has lost its last object.
-                Rest.send(request(file.getParent() + "/").DELETE()).close();
             }
         }
         for (Path file : files) {
@@ -56,8 +54,8 @@ final class Mirror implements AutoCloseable {
                 group.service("S3StorageCredentials", Servers.s3Credentials(relay.port())));
     }
 
-    private HttpRequest.Builder request(Object path) {
-        return HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port + "/bucket/mirror/" + path));
+    private HttpRequest.Builder request(Path file) {
+        return HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port + "/bucket/mirror/" + file));
     }
 
     @Override
