@@ -384,6 +384,18 @@ class CsvInputTest {
     }
 
     @Test
+    void aHeaderOfTwoRowsIsAskedAboutUntilItsNamesAreKnown() {
+        String text = "Buyer,,Order,\n" + CLEAN;
+        Flow writer = Flow.textWriter(folder);
+        assertThat(writer.run(text).error()).contains("[id,name,amount,sold] under a title", "Column Types");
+        writer.set("Column Types", "id INT64, name STRING").run(text).succeeded();
+        assertThat(Flow.read(folder)).containsExactly(ROWS);
+        Flow.textWriter(folder).run(text).succeeded();
+        assertThat(types()).isEqualTo(TYPES);
+        assertThat(Flow.read(folder)).hasSize(6);
+    }
+
+    @Test
     void aTitleAboveOneColumnIsNotTakenForItsHeader() {
         String text = "Report\n\namount\n1\n2\n";
         Flow writer = Flow.textWriter(folder);

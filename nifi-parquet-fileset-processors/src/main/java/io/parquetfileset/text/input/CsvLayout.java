@@ -72,6 +72,15 @@ record CsvLayout(CsvDialect dialect, List<Row> rows, int titles, int score, bool
                 .filter(row -> row.cells().size() == width && row.wellQuoted())
                 .count();
         CsvLayout layout = new CsvLayout(dialect, rows, titles, score, false);
+        if (header
+                && !rows.isEmpty()
+                && layout.groupsNamesBelow()
+                && layout.first().count(known) < 2) {
+            Row below = rows.get(titles + 1);
+            if (below.count(known) > 1 || !layout.first().hasAny(known)) {
+                return new CsvLayout(dialect, rows, titles + 1, score, below.count(known) < 2);
+            }
+        }
         if (titles == 0 || layout.first().count(known) > 1) {
             return layout;
         }
@@ -188,6 +197,18 @@ record CsvLayout(CsvDialect dialect, List<Row> rows, int titles, int score, bool
                 && anyColumn((name, below) -> kind(name) != Kind.TEXT
                         && kind(name) == kind(below)
                         && (!YEAR.matcher(name).matches() || YEAR.matcher(below).matches()));
+    }
+
+    /** As a spreadsheet's merged cells are saved: gaps in the first row, names in the next, and then values. */
+    private boolean groupsNamesBelow() {
+        if (rows.size() < titles + 3) {
+            return false;
+        }
+        List<String> below = rows.get(titles + 1).cells();
+        return first().cells().stream().dropWhile(String::isBlank).anyMatch(String::isBlank)
+                && below.size() == first().cells().size()
+                && below.stream().allMatch(cell -> !cell.isBlank() && kind(cell) == Kind.TEXT)
+                && rows.get(titles + 2).cells().stream().anyMatch(cell -> !cell.isBlank() && kind(cell) != Kind.TEXT);
     }
 
     private boolean hasNamesOverValues() {
