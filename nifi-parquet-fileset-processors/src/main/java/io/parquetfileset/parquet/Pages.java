@@ -5,10 +5,8 @@ import io.parquetfileset.rows.Values;
 import io.parquetfileset.schema.FileSetException;
 import java.io.IOException;
 import java.util.List;
-import java.util.stream.IntStream;
 import java.util.zip.CRC32;
 import org.apache.parquet.column.ValuesType;
-import org.apache.parquet.column.values.ValuesReader;
 import org.apache.parquet.format.CompressionCodec;
 import org.apache.parquet.format.DataPageHeader;
 import org.apache.parquet.format.DataPageHeaderV2;
@@ -177,8 +175,9 @@ final class Pages {
             Slice values = body.from(levelBytes);
             return new Page(
                     entries,
-                    runs(body.range(0, v2.repetition_levels_byte_length), repetition),
-                    runs(body.range(v2.repetition_levels_byte_length, v2.definition_levels_byte_length), definition),
+                    PageLevels.runs(body.range(0, v2.repetition_levels_byte_length), repetition),
+                    PageLevels.runs(
+                            body.range(v2.repetition_levels_byte_length, v2.definition_levels_byte_length), definition),
                     v2.encoding,
                     v2.is_compressed
                             ? decompressed(values, (int) (header.uncompressed_page_size - levelBytes))
@@ -189,47 +188,21 @@ final class Pages {
         if (chunk.codec() != CompressionCodec.UNCOMPRESSED) {
             bytes.trim();
         }
-        Slice afterRepetitions = data.from(levelBytes(data, v1.repetition_level_encoding, repetition, entries));
+        Slice afterRepetitions = data.from(PageLevels.length(data, v1.repetition_level_encoding, repetition, entries));
         return new Page(
                 entries,
-                levels(data, v1.repetition_level_encoding, repetition, entries, ValuesType.REPETITION_LEVEL),
-                levels(
+                PageLevels.read(
+                        leaf, data, v1.repetition_level_encoding, repetition, entries, ValuesType.REPETITION_LEVEL),
+                PageLevels.read(
+                        leaf,
                         afterRepetitions,
                         v1.definition_level_encoding,
                         definition,
                         entries,
                         ValuesType.DEFINITION_LEVEL),
                 v1.encoding,
-                afterRepetitions.from(levelBytes(afterRepetitions, v1.definition_level_encoding, definition, entries)));
-    }
-
-    private static @Nullable RunLengthInts runs(Slice data, int greatest) {
-        return greatest == 0 ? null : new RunLengthInts(data, RunLengthInts.widthOf(greatest));
-    }
-
-    private static long levelBytes(Slice data, Encoding encoding, int greatest, int entries) {
-        if (greatest == 0) {
-            return 0;
-        }
-        return encoding == Encoding.BIT_PACKED
-                ? ((long) entries * RunLengthInts.widthOf(greatest) + 7) / 8
-                : 4L + ByteSink.getInt(data.array(), data.start());
-    }
-
-    private @Nullable RunLengthInts levels(Slice data, Encoding encoding, int greatest, int entries, ValuesType kind) {
-        if (greatest == 0) {
-            return null;
-        }
-        Slice own = data.range(0, levelBytes(data, encoding, greatest, entries));
-        if (encoding != Encoding.BIT_PACKED) {
-            return runs(own.from(4), greatest);
-        }
-        // The earliest writers packed levels the other way round. Recoding them keeps one reader for all.
-        ValuesReader reader = ValueDecoder.library(leaf, encoding, kind, entries, own);
-        int[] levels = IntStream.generate(reader::readInteger).limit(entries).toArray();
-        ByteSink recoded = new ByteSink(own.length());
-        RunLengthInts.write(levels, 0, entries, RunLengthInts.widthOf(greatest), recoded);
-        return runs(new Slice(recoded.array(), 0, recoded.size()), greatest);
+                afterRepetitions.from(
+                        PageLevels.length(afterRepetitions, v1.definition_level_encoding, definition, entries)));
     }
 
     private PageHeader takeHeader() throws IOException {
