@@ -72,10 +72,7 @@ record CsvLayout(CsvDialect dialect, List<Row> rows, int titles, int score, bool
                 .filter(row -> row.cells().size() == width && row.wellQuoted())
                 .count();
         CsvLayout layout = new CsvLayout(dialect, rows, titles, score, false);
-        if (header
-                && !rows.isEmpty()
-                && layout.groupsNamesBelow()
-                && layout.first().count(known) < 2) {
+        if (header && layout.groupsNamesBelow() && layout.first().count(known) < 2) {
             Row below = rows.get(titles + 1);
             if (below.count(known) > 1 || !layout.first().hasAny(known)) {
                 return new CsvLayout(dialect, rows, titles + 1, score, below.count(known) < 2);
