@@ -145,6 +145,39 @@ class ExamplesIT {
     }
 
     @Test
+    void theGlueExampleLandsJsonInATableOnS3() throws IOException {
+        Path input = Files.createDirectories(work.resolve("for-glue"));
+        try (GlueStandIn glue = new GlueStandIn("s3://bucket/lake")) {
+            Group flow = nifi.importFlow(
+                    Examples.definition("json-to-glue"),
+                    Map.of(
+                            "input",
+                            input.toString(),
+                            "table",
+                            "default.events",
+                            "s3 endpoint",
+                            "http://127.0.0.1:" + s3,
+                            "glue endpoint",
+                            glue.front.url(),
+                            "key",
+                            Servers.S3_KEY,
+                            "secret",
+                            Servers.S3_SECRET));
+            flow.start();
+            String[] rows = Flow.jsons("{'n':1,'day':'2024-01-01'}", "{'n':2,'day':'2024-01-02'}");
+            Examples.deliver(input, "a.json", String.join("\n", rows).getBytes(UTF_8));
+            flow.queue("written").await(1);
+            flow.stop();
+            assertThat(glue.partitions.get("events")).hasSize(2);
+            assertThat(Flow.reader("s3://bucket/lake/events")
+                            .service("Storage Credentials", new S3StorageCredentials(), Servers.s3Credentials(s3))
+                            .run()
+                            .lines())
+                    .containsExactly(rows);
+        }
+    }
+
+    @Test
     void theEventsExampleKeepsDriftingJsonOnS3() throws IOException {
         Path input = Files.createDirectories(work.resolve("events"));
         Group flow = nifi.importFlow(
